@@ -1,0 +1,1 @@
+//! How Heat's types correspond to provider resources.

@@ -1,0 +1,68 @@
+//! Says in plain expressions what Heat's functions mean, as simply as the types of their arguments allow.
+
+use crate::diagnostics::{Diagnostic, Span};
+use crate::hot::template::Parameter;
+use crate::model::{Check, Expr, HeatFunction, Input, Value};
+
+/// What the functions need from the module that is being lowered.
+pub trait Context {
+    fn report(&mut self, diagnostic: Diagnostic);
+
+    /// What a lowered expression gives with the defaults and the given values: one value for each known way of
+    /// running the module. Parts may be unknown.
+    fn known_values(&self, expr: &Expr) -> Vec<Value>;
+
+    /// Makes the result refuse to run unless the check holds, wherever the expression in hand is evaluated.
+    /// It becomes a validation if it reads one input alone, and a precondition otherwise.
+    fn require(&mut self, check: Check);
+
+    /// A name for a `for` variable, like `wanted`, that no enclosing or enclosed `for` has.
+    fn variable(&mut self, wanted: &str) -> String;
+
+    /// Puts a value that reads no `for` variable into a local named like `wanted`, and refers to it.
+    /// Any other value comes back as it is.
+    fn share(&mut self, wanted: &str, value: Expr) -> Expr;
+}
+
+/// Lowers one function, whose arguments are lowered already. References (`get_param`, `get_attr`, `get_resource`,
+/// named conditions, `resource_facade`) never come here. An `if` with two arguments stays as it is, for [`collection`].
+pub fn apply(_function: HeatFunction, _arguments: Vec<Expr>, _span: Span, _context: &mut dyn Context) -> Expr {
+    todo!()
+}
+
+/// Finishes a list or a map whose parts are lowered, by settling each `if` with two arguments directly inside it.
+/// A list becomes `concat([a], c ? [b] : [])` or `concat([a], [for x in [b] : x if c])`, a map `merge(...)` likewise.
+pub fn collection(_collection: Expr, _context: &mut dyn Context) -> Expr {
+    todo!()
+}
+
+/// The path of a `get_param`, where a miss gives `""`.
+pub fn parameter_path(_value: Expr, _path: Vec<Expr>, _context: &mut dyn Context) -> Expr {
+    todo!()
+}
+
+/// The path of a `get_attr`, where a miss gives null.
+pub fn attribute_path(_value: Expr, _path: Vec<Expr>, _context: &mut dyn Context) -> Expr {
+    todo!()
+}
+
+/// Python's `str()` of a value: `True` for true.
+pub fn python_text(_value: Expr, _context: &mut dyn Context) -> Expr {
+    todo!()
+}
+
+/// Python's `json.dumps` of a value, with sorted keys.
+pub fn json_text(_value: Expr, _context: &mut dyn Context) -> Expr {
+    todo!()
+}
+
+/// Replaces a placeholder in all text inside a lowered value, as a group does with `%index%` after functions ran:
+/// in values and not in keys, and also in text from inputs where a known value holds the placeholder.
+pub fn replace_in_values(_value: Expr, _placeholder: &str, _replacement: &Expr, _context: &mut dyn Context) -> Expr {
+    todo!()
+}
+
+/// The input for a parameter: type, description, the template's default, and a validation for each constraint.
+pub fn input(_name: &str, _parameter: &Parameter, _report: &mut dyn FnMut(Diagnostic)) -> Input {
+    todo!()
+}

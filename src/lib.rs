@@ -1,0 +1,25 @@
+//! Converts infrastructure templates from one dialect to another.
+//!
+//! The stages are listed from the bottom up, and each imports only those before it. None of them does I/O: files come
+//! through [`files::Files`].
+
+pub mod diagnostics;
+
+pub mod files;
+
+pub mod model;
+
+pub mod yaml;
+
+pub mod yaql;
+
+pub mod eval;
+
+pub mod catalog;
+
+pub mod tidy;
+
+pub mod hot;
+pub mod terraform;
+
+pub mod pipeline;

@@ -1,0 +1,217 @@
+//! Expression trees.
+
+use std::rc::Rc;
+
+use super::{Address, Function, HeatFunction, Number, Type, Value};
+use crate::diagnostics::Span;
+
+/// Lines of comment, without their `#` and the one space after it.
+pub type Comments = Vec<String>;
+
+/// Two expressions are equal when their trees are, wherever and however they were written.
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub span: Span,
+    /// The type, where the tree alone does not tell it. Read it with [`Expr::ty`].
+    pub declared: Option<Type>,
+    /// The author's comments on a list's item or a map's key.
+    pub comments: Comments,
+}
+
+impl PartialEq for Expr {
+    fn eq(&self, other: &Self) -> bool {
+        self.kind == other.kind
+    }
+}
+
+/// Apart from [`ExprKind::Heat`], each kind means what it does in Terraform.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ExprKind {
+    Null,
+    Bool(bool),
+    Number(Number),
+    Text(String),
+    List(Vec<Expr>),
+    Map(Vec<Entry>),
+    /// Its parts joined as text. The result is text even when there is one part.
+    Template(Vec<Expr>),
+    /// The content of a file that travels with the stack.
+    File(Rc<EmbeddedFile>),
+    Reference(Reference),
+    Attribute(Box<Expr>, String),
+    Index(Box<Expr>, Box<Expr>),
+    /// `list[*].a.b`: the second expression is a chain of attributes and indexes on [`Reference::SplatItem`].
+    Splat(Box<Expr>, Box<Expr>),
+    Call(Function, Vec<Expr>),
+    /// A call whose last argument is a list of further arguments: `merge(maps...)`.
+    SpreadCall(Function, Vec<Expr>),
+    /// An operation with Heat's meaning.
+    Heat(HeatFunction, Vec<Expr>),
+    Unary(UnaryOp, Box<Expr>),
+    Binary(BinaryOp, Box<Expr>, Box<Expr>),
+    /// The condition, then the value if it holds, then the value if it does not.
+    Conditional(Box<Expr>, Box<Expr>, Box<Expr>),
+    For(Box<For>),
+    /// Stands for something that was reported as an error or a loss, and is unknown to the evaluator.
+    Gap,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entry {
+    pub key: Expr,
+    pub value: Expr,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct EmbeddedFile {
+    /// The path as the source names it. A writer picks the place in its result.
+    pub path: String,
+    pub content: String,
+}
+
+/// Names are those of the model, which are legal in Terraform.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Reference {
+    Input(String),
+    Local(String),
+    Resource(Address),
+    Module(String),
+    CountIndex,
+    EachKey,
+    EachValue,
+    /// A variable of an enclosing `for`, or the iterator of a dynamic block, which has a `key` and a `value`.
+    Bound(String),
+    SplatItem,
+}
+
+/// `[for index, item in source : value if filter]`, or `{ for ... : key => value }` when it has a key.
+#[derive(Clone, Debug, PartialEq)]
+pub struct For {
+    pub index: Option<String>,
+    pub item: String,
+    pub source: Expr,
+    pub key: Option<Expr>,
+    pub value: Expr,
+    /// Whether values with one key are collected in a list: `key => value...`.
+    pub grouped: bool,
+    pub filter: Option<Expr>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UnaryOp {
+    Not,
+    Negate,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BinaryOp {
+    Or,
+    And,
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+}
+
+impl Expr {
+    pub fn at(self, span: Span) -> Self {
+        Self { span, ..self }
+    }
+
+    pub fn typed(self, ty: Type) -> Self {
+        Self { declared: Some(ty), ..self }
+    }
+
+    pub fn commented(self, comments: Comments) -> Self {
+        Self { comments, ..self }
+    }
+
+    pub fn is_null(&self) -> bool {
+        self.kind == ExprKind::Null
+    }
+
+    pub fn as_bool(&self) -> Option<bool> {
+        if let ExprKind::Bool(value) = self.kind { Some(value) } else { None }
+    }
+
+    pub fn as_integer(&self) -> Option<i128> {
+        if let ExprKind::Number(number) = self.kind { number.as_integer() } else { None }
+    }
+
+    pub fn as_text(&self) -> Option<&str> {
+        if let ExprKind::Text(text) = &self.kind { Some(text) } else { None }
+    }
+
+    pub fn as_list(&self) -> Option<&[Self]> {
+        if let ExprKind::List(items) = &self.kind { Some(items) } else { None }
+    }
+
+    pub fn as_map(&self) -> Option<&[Entry]> {
+        if let ExprKind::Map(entries) = &self.kind { Some(entries) } else { None }
+    }
+
+    pub fn as_reference(&self) -> Option<&Reference> {
+        if let ExprKind::Reference(reference) = &self.kind { Some(reference) } else { None }
+    }
+
+    /// The entry that a map written in place has under this literal key.
+    pub fn entry(&self, key: &str) -> Option<&Entry> {
+        self.as_map()?.iter().rfind(|entry| entry.key.as_text() == Some(key))
+    }
+
+    /// The value of a tree made of literals alone. A file is not a literal: it stays a file in the result.
+    pub fn literal(&self) -> Option<Value> {
+        Some(match &self.kind {
+            ExprKind::Null => Value::Null,
+            ExprKind::Bool(value) => Value::Bool(*value),
+            ExprKind::Number(number) => Value::Number(*number),
+            ExprKind::Text(text) => Value::Text(text.clone()),
+            ExprKind::List(items) => Value::List(items.iter().map(Self::literal).collect::<Option<_>>()?),
+            ExprKind::Map(entries) => {
+                let pair = |entry: &Entry| Some((entry.key.as_text()?.to_owned(), entry.value.literal()?));
+                Value::Map(entries.iter().map(pair).collect::<Option<_>>()?)
+            }
+            _ => return None,
+        })
+    }
+}
+
+impl From<ExprKind> for Expr {
+    fn from(kind: ExprKind) -> Self {
+        Self { kind, span: Span::NONE, declared: None, comments: Comments::new() }
+    }
+}
+
+impl From<Reference> for Expr {
+    fn from(reference: Reference) -> Self {
+        ExprKind::Reference(reference).into()
+    }
+}
+
+impl From<For> for Expr {
+    fn from(comprehension: For) -> Self {
+        ExprKind::For(Box::new(comprehension)).into()
+    }
+}
+
+impl From<Value> for Expr {
+    fn from(value: Value) -> Self {
+        match value {
+            Value::Null => Self::null(),
+            Value::Bool(value) => Self::bool(value),
+            Value::Number(number) => ExprKind::Number(number).into(),
+            Value::Text(text) => Self::text(text),
+            Value::List(items) => Self::list(items.into_iter().map(Self::from)),
+            Value::Map(entries) => Self::object(entries.into_iter().map(|(key, value)| (key, value.into()))),
+            Value::Unknown => Self::gap(),
+        }
+    }
+}

@@ -1,0 +1,22 @@
+//! The one model that every reader produces and every writer consumes. It belongs to no dialect.
+
+mod build;
+mod contents;
+mod expr;
+mod function;
+mod heat_function;
+mod infer;
+mod module;
+mod types;
+mod value;
+mod walk;
+
+pub use expr::{BinaryOp, Comments, EmbeddedFile, Entry, Expr, ExprKind, For, Reference, UnaryOp};
+pub use function::Function;
+pub use heat_function::HeatFunction;
+pub use module::{
+    Address, Argument, Block, Body, BodyItem, Check, Dynamic, Gap, GivenValue, Input, Item, Lifecycle, Local, Mode,
+    Module, ModuleCall, Output, Repetition, Resource, Sensitivity, Stack,
+};
+pub use types::{Field, Presence, Type};
+pub use value::{Number, Value};

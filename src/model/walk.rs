@@ -1,0 +1,114 @@
+//! Visiting and rewriting expression trees.
+
+use super::{Expr, ExprKind, Reference};
+
+/// One list of an expression's parts serves both shared and mutable borrows.
+macro_rules! parts {
+    ($kind:expr, $iter:ident, $($borrow:tt)+) => {
+        match $kind {
+            ExprKind::Null
+            | ExprKind::Bool(_)
+            | ExprKind::Number(_)
+            | ExprKind::Text(_)
+            | ExprKind::File(_)
+            | ExprKind::Reference(_)
+            | ExprKind::Gap => Vec::new(),
+            ExprKind::List(items)
+            | ExprKind::Template(items)
+            | ExprKind::Call(_, items)
+            | ExprKind::SpreadCall(_, items)
+            | ExprKind::Heat(_, items) => items.$iter().collect(),
+            ExprKind::Map(entries) => {
+                entries.$iter().flat_map(|entry| [$($borrow)+ entry.key, $($borrow)+ entry.value]).collect()
+            }
+            ExprKind::Attribute(inner, _) | ExprKind::Unary(_, inner) => vec![$($borrow)+ **inner],
+            ExprKind::Index(left, right) | ExprKind::Splat(left, right) | ExprKind::Binary(_, left, right) => {
+                vec![$($borrow)+ **left, $($borrow)+ **right]
+            }
+            ExprKind::Conditional(test, then, otherwise) => {
+                vec![$($borrow)+ **test, $($borrow)+ **then, $($borrow)+ **otherwise]
+            }
+            ExprKind::For(each) => {
+                let each = $($borrow)+ **each;
+                let always = [$($borrow)+ each.source, $($borrow)+ each.value];
+                always.into_iter().chain(each.key.$iter()).chain(each.filter.$iter()).collect()
+            }
+        }
+    };
+}
+
+impl Expr {
+    /// The expressions directly inside this one.
+    pub fn parts(&self) -> Vec<&Self> {
+        parts!(&self.kind, iter, &)
+    }
+
+    pub fn parts_mut(&mut self) -> Vec<&mut Self> {
+        parts!(&mut self.kind, iter_mut, &mut)
+    }
+
+    /// This expression and all inside it, outermost first.
+    pub fn descendants(&self) -> impl Iterator<Item = &Self> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            let next = pending.pop()?;
+            pending.extend(next.parts().into_iter().rev());
+            Some(next)
+        })
+    }
+
+    pub fn references(&self) -> impl Iterator<Item = &Reference> {
+        self.descendants().filter_map(Self::as_reference)
+    }
+
+    pub fn mentions(&self, reference: &Reference) -> bool {
+        self.references().any(|mentioned| mentioned == reference)
+    }
+
+    pub fn has_gap(&self) -> bool {
+        self.descendants().any(|part| part.kind == ExprKind::Gap)
+    }
+
+    /// Replaces each direct part by what `change` makes of it.
+    pub fn map_parts(mut self, mut change: impl FnMut(Self) -> Self) -> Self {
+        for part in self.parts_mut() {
+            *part = change(std::mem::replace(part, Self::null()));
+        }
+        self
+    }
+
+    /// Applies `change` to every expression, innermost first.
+    pub fn rewrite(self, change: &mut impl FnMut(Self) -> Self) -> Self {
+        let rewritten = self.map_parts(|part| part.rewrite(change));
+        change(rewritten)
+    }
+
+    /// Puts `replacement` wherever `variable` stands, and drops what that makes redundant.
+    /// No `for` inside may bind the same name again.
+    pub fn substitute(self, variable: &Reference, replacement: &Self) -> Self {
+        self.rewrite(&mut |part| match part.as_reference() {
+            Some(reference) if reference == variable => replacement.clone().commented(part.comments),
+            _ => part.simplified(),
+        })
+    }
+
+    /// Builds this node again with the constructor of its kind, after its parts have changed.
+    pub fn simplified(self) -> Self {
+        use super::{BinaryOp, UnaryOp};
+        let Self { kind, span, declared, comments } = self;
+        let rebuilt = match kind {
+            ExprKind::Template(parts) => Self::template(parts),
+            ExprKind::Attribute(base, name) => base.attribute(&name),
+            ExprKind::Index(base, key) => base.index(*key),
+            ExprKind::Unary(UnaryOp::Not, inner) => inner.negated(),
+            ExprKind::Binary(BinaryOp::Equal, left, right) => left.equals(*right),
+            ExprKind::Binary(BinaryOp::NotEqual, left, right) => left.differs(*right),
+            ExprKind::Binary(BinaryOp::And, left, right) => left.and(*right),
+            ExprKind::Binary(BinaryOp::Or, left, right) => left.or(*right),
+            ExprKind::Conditional(test, then, otherwise) => test.choose(*then, *otherwise),
+            other => other.into(),
+        };
+        let declared = rebuilt.declared.clone().or(declared.filter(|_| rebuilt.literal().is_none()));
+        Self { kind: rebuilt.kind, span: span.or(rebuilt.span), declared, comments }
+    }
+}

@@ -1,0 +1,1 @@
+//! Passes from model to model.
