@@ -38,6 +38,8 @@ pub enum ExprKind {
     Template(Vec<Expr>),
     /// The content of a file that travels with the stack.
     File(Rc<EmbeddedFile>),
+    /// A file with holes, and what fills them.
+    TemplateFile(Box<TemplateFile>),
     Reference(Reference),
     Attribute(Box<Expr>, String),
     Index(Box<Expr>, Box<Expr>),
@@ -68,6 +70,15 @@ pub struct EmbeddedFile {
     /// The path as the source names it. A writer picks the place in its result.
     pub path: String,
     pub content: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct TemplateFile {
+    /// The path as the source names it. A writer picks the place in its result.
+    pub path: String,
+    /// Literal text and a [`Reference::Bound`] for each hole. It sees `variables` alone, so no walk enters it.
+    pub template: Expr,
+    pub variables: Vec<(String, Expr)>,
 }
 
 /// Names are those of the model, which are legal in Terraform.

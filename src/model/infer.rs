@@ -11,7 +11,7 @@ impl Expr {
             ExprKind::Null => Type::Null,
             ExprKind::Bool(_) | ExprKind::Unary(UnaryOp::Not, _) => Type::Bool,
             ExprKind::Number(_) | ExprKind::Unary(UnaryOp::Negate, _) => Type::Number,
-            ExprKind::Text(_) | ExprKind::Template(_) | ExprKind::File(_) => Type::Text,
+            ExprKind::Text(_) | ExprKind::Template(_) | ExprKind::File(_) | ExprKind::TemplateFile(_) => Type::Text,
             ExprKind::List(items) => Type::list(Type::join_all(items.iter().map(Self::ty))),
             ExprKind::Map(entries) => {
                 let names: Option<Vec<_>> = entries.iter().map(|entry| entry.key.as_text().map(String::from)).collect();

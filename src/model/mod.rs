@@ -11,7 +11,7 @@ mod types;
 mod value;
 mod walk;
 
-pub use expr::{BinaryOp, Comments, EmbeddedFile, Entry, Expr, ExprKind, For, Reference, UnaryOp};
+pub use expr::{BinaryOp, Comments, EmbeddedFile, Entry, Expr, ExprKind, For, Reference, TemplateFile, UnaryOp};
 pub use function::Function;
 pub use heat_function::HeatFunction;
 pub use module::{

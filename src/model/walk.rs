@@ -21,6 +21,7 @@ macro_rules! parts {
             ExprKind::Map(entries) => {
                 entries.$iter().flat_map(|entry| [$($borrow)+ entry.key, $($borrow)+ entry.value]).collect()
             }
+            ExprKind::TemplateFile(file) => file.variables.$iter().map(|(_, value)| value).collect(),
             ExprKind::Attribute(inner, _) | ExprKind::Unary(_, inner) => vec![$($borrow)+ **inner],
             ExprKind::Index(left, right) | ExprKind::Splat(left, right) | ExprKind::Binary(_, left, right) => {
                 vec![$($borrow)+ **left, $($borrow)+ **right]
