@@ -1,0 +1,164 @@
+//! The command line's grammar.
+
+use std::ffi::OsStr;
+use std::path::PathBuf;
+
+use clap::builder::{NonEmptyStringValueParser, PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::error::ErrorKind;
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use stackport::diagnostics::StandIn;
+
+#[derive(Debug, Parser)]
+#[command(
+    version,
+    about,
+    after_help = "Exit status: 0 done, 1 the input was refused or the work failed, 2 wrong usage."
+)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+
+    /// With json, results and diagnostics are one document on standard output
+    #[arg(long, global = true, value_enum, default_value_t = Format::Text, display_order = 100)]
+    pub format: Format,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Convert a template, with its environments, nested templates and files
+    Convert(Convert),
+    /// Find the mistakes in templates, without a cloud
+    Check(Check),
+}
+
+#[derive(Debug, Args)]
+pub struct Convert {
+    /// The template, or - for standard input
+    pub input: PathBuf,
+
+    /// What to write
+    #[arg(long, value_enum, value_name = "TARGET")]
+    pub to: Target,
+
+    /// The folder to write. Without it, a result that fits one file is printed
+    #[arg(short, long, value_name = "DIR")]
+    pub output: Option<PathBuf>,
+
+    /// Overwrite files, and remove those left from an earlier conversion into the folder
+    #[arg(long, requires = "output")]
+    pub force: bool,
+
+    /// Write what converts in spite of errors and losses, and mark each gap. The exit status is still 1
+    #[arg(long)]
+    pub partial: bool,
+
+    #[command(flatten)]
+    pub allowed: Allowed,
+
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Debug, Args)]
+#[command(mut_arg("allow", |allow| allow.requires("to")))]
+pub struct Check {
+    /// Templates, folders to search for templates, or - for standard input
+    #[arg(required = true, value_name = "INPUT")]
+    pub inputs: Vec<PathBuf>,
+
+    /// Also report what a conversion would lose
+    #[arg(long, value_enum, value_name = "TARGET")]
+    pub to: Option<Target>,
+
+    #[command(flatten)]
+    pub allowed: Allowed,
+
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Debug, Args)]
+pub struct Allowed {
+    /// Accept a kind of loss, and write its stand-in
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = stand_in_names())]
+    allow: Vec<String>,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Reading")]
+pub struct Reading {
+    /// A Heat environment file. Later ones win
+    #[arg(short, long = "environment", value_name = "FILE")]
+    pub environments: Vec<PathBuf>,
+
+    /// A parameter's value, which wins over files
+    #[arg(short = 'P', long = "parameter", value_name = "NAME=VALUE", value_parser = Assignment)]
+    pub parameters: Vec<(String, String)>,
+
+    /// Parameters' values as a YAML or JSON map, which win over environments
+    #[arg(long = "var-file", value_name = "FILE")]
+    pub value_files: Vec<PathBuf>,
+
+    /// The stack's name, which is part of generated names [default: the template's file stem]
+    #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
+    pub stack_name: Option<String>,
+
+    /// The folder whose files a template may name [default: its Git work tree, else its own folder]
+    #[arg(long, value_name = "DIR")]
+    pub root: Option<PathBuf>,
+
+    /// The input's dialect [default: recognised from the content]
+    #[arg(long, value_enum, value_name = "DIALECT")]
+    pub from: Option<Dialect>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub enum Target {
+    Terraform,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub enum Dialect {
+    Hot,
+}
+
+const EVERY_STAND_IN: &str = "all";
+
+impl Allowed {
+    pub fn stand_ins(&self) -> Vec<StandIn> {
+        let is_named =
+            |stand_in: &StandIn| self.allow.iter().any(|name| name == EVERY_STAND_IN || name == stand_in.name());
+        StandIn::ALL.into_iter().filter(is_named).collect()
+    }
+}
+
+fn stand_in_names() -> PossibleValuesParser {
+    let each = StandIn::ALL.into_iter().map(|stand_in| PossibleValue::new(stand_in.name()).help(stand_in.effect()));
+    PossibleValuesParser::new(each.chain([PossibleValue::new(EVERY_STAND_IN).help("all of these")]))
+}
+
+/// Parses `NAME=VALUE`. Clap's own message would quote the argument, which may be a secret.
+#[derive(Clone)]
+struct Assignment;
+
+impl TypedValueParser for Assignment {
+    type Value = (String, String);
+
+    fn parse_ref(
+        &self,
+        command: &clap::Command,
+        _: Option<&clap::Arg>,
+        text: &OsStr,
+    ) -> Result<Self::Value, clap::Error> {
+        match text.to_str().and_then(|text| text.split_once('=')) {
+            Some((name, value)) if !name.is_empty() => Ok((name.to_owned(), value.to_owned())),
+            _ => Err(command.clone().error(ErrorKind::InvalidValue, "`-P` takes NAME=VALUE, in UTF-8")),
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! Standard output for results, standard error for all else.
+
+use std::io::{ErrorKind, Write};
+
+use anyhow::Context;
+
+use super::arguments::Format;
+use super::draw;
+
+/// A reader that has seen enough, such as `head`, is no failure.
+pub fn result(text: &str) -> anyhow::Result<()> {
+    let mut stdout = std::io::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write to standard output"),
+    }
+}
+
+pub fn document(json: &serde_json::Value) -> anyhow::Result<()> {
+    result(&format!("{json:#}\n"))
+}
+
+/// Colours are dropped unless standard error is a terminal.
+pub fn tell(text: &str) {
+    // There is nowhere left to report a failure of standard error.
+    let _ = anstream::stderr().write_all(text.as_bytes());
+}
+
+pub fn failure(error: &anyhow::Error, format: Format) {
+    let message = format!("{error:#}");
+    if format == Format::Text || document(&serde_json::json!({ "ok": false, "error": message })).is_err() {
+        tell(&draw::failure(&message));
+    }
+}

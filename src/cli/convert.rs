@@ -1,0 +1,110 @@
+//! `stackport convert`.
+
+use std::path::Path;
+
+use anyhow::{bail, ensure};
+use serde_json::json;
+use stackport::model::Sensitivity;
+use stackport::pipeline::{self, Conversion, OnRefusal, Options, Report};
+use stackport::terraform::{Configuration, Role};
+
+use super::arguments::{Convert, Format};
+use super::folder::{self, Existing, Written};
+use super::input::{self, Setting};
+use super::{Outcome, console, draw, json};
+
+/// Where the result went.
+enum Delivery<'a> {
+    Nowhere,
+    Printed(String),
+    Folder(&'a Path, Written),
+}
+
+pub fn run(arguments: &Convert, format: Format) -> anyhow::Result<Outcome> {
+    let input = &arguments.input;
+    ensure!(!input.is_dir(), "{} is a folder; name the template in it", input.display());
+    let setting = Setting::load(&arguments.reading)?;
+    let template = input::document(input)?;
+    let disk = setting.disk(&template.path)?;
+    let options = Options {
+        stack_name: setting.stack_name(&template.path),
+        allowed: arguments.allowed.stand_ins(),
+        on_refusal: if arguments.partial { OnRefusal::Partial } else { OnRefusal::Nothing },
+    };
+    let Conversion { report, configuration } = pipeline::convert(&setting.request(template), &disk, &options);
+
+    let delivery = match (configuration, &arguments.output) {
+        (None, _) => Delivery::Nowhere,
+        (Some(configuration), None) => Delivery::Printed(one_file(&configuration)?),
+        (Some(configuration), Some(output)) => {
+            let existing = if arguments.force { Existing::Replace } else { Existing::Keep };
+            Delivery::Folder(output, folder::write(output, &configuration, existing)?)
+        }
+    };
+    let outcome =
+        if report.blocks() || matches!(delivery, Delivery::Nowhere) { Outcome::Refused } else { Outcome::Done };
+    match format {
+        Format::Text => show_text(&report, &delivery)?,
+        Format::Json => show_json(&report, &delivery, outcome)?,
+    }
+    Ok(outcome)
+}
+
+fn one_file(configuration: &Configuration) -> anyhow::Result<String> {
+    let mut parts = Vec::new();
+    for file in &configuration.files {
+        let needs = match file.role {
+            Role::Root => {
+                parts.push(file.content.as_str());
+                continue;
+            }
+            Role::Module => "it has modules".to_owned(),
+            Role::Embedded => format!("it reads {}", file.path),
+            Role::Values(Sensitivity::Plain) => format!("the given values go to {}", file.path),
+            Role::Values(Sensitivity::Secret) => {
+                "a secret value goes only to a file that others cannot read".to_owned()
+            }
+        };
+        bail!("the result does not fit one file, since {needs}; write it to a folder with `-o DIR`");
+    }
+    Ok(parts.join("\n"))
+}
+
+fn show_text(report: &Report, delivery: &Delivery) -> anyhow::Result<()> {
+    console::tell(&draw::report(report));
+    let tally = draw::tally(report.diagnostics.iter()).map(|tally| format!(" ({tally})")).unwrap_or_default();
+    match delivery {
+        Delivery::Nowhere => console::tell(&format!("Nothing was written{tally}.\n")),
+        Delivery::Printed(text) => console::result(text)?,
+        Delivery::Folder(output, written) => {
+            let shown = |name: &str| draw::printable(&output.join(name).display().to_string());
+            for name in &written.foreign {
+                let message = format!("{} is not part of this conversion, but Terraform will load it", shown(name));
+                console::tell(&draw::warning(&message));
+            }
+            for name in &written.removed {
+                console::tell(&format!("Removed {}, left from an earlier conversion.\n", shown(name)));
+            }
+            let files = draw::counted(written.files.len(), "file", "files");
+            console::tell(&format!("Wrote {files} to {}{tally}.\n", output.display()));
+            if report.blocks() {
+                console::tell("The result is partial: Terraform will not plan it until each `unconverted` is gone.\n");
+            }
+        }
+    }
+    Ok(())
+}
+
+fn show_json(report: &Report, delivery: &Delivery, outcome: Outcome) -> anyhow::Result<()> {
+    let (text, written) = match delivery {
+        Delivery::Nowhere => (None, None),
+        Delivery::Printed(text) => (Some(text), None),
+        Delivery::Folder(_, written) => (None, Some(written)),
+    };
+    console::document(&json!({
+        "ok": outcome == Outcome::Done,
+        "diagnostics": json::diagnostics(report),
+        "text": text,
+        "written": written,
+    }))
+}

@@ -1,0 +1,68 @@
+//! The files that a template may name: the regular ones under its root.
+
+use std::fs;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use stackport::files::{File, FileError, Files};
+
+/// Heat itself takes no request over 1 MiB unless its operator raises the limit.
+const LIMIT_BYTES: u64 = 8 << 20;
+
+pub struct Disk {
+    /// With links resolved.
+    root: PathBuf,
+}
+
+impl Disk {
+    pub fn under(root: &Path) -> anyhow::Result<Self> {
+        let resolved = root.canonicalize().with_context(|| format!("cannot use {} as the root", root.display()))?;
+        ensure!(resolved.is_dir(), "cannot use {} as the root: it is not a folder", root.display());
+        Ok(Self { root: resolved })
+    }
+
+    /// Rooted at the template's Git work tree, or at its own folder if no work tree has it in view.
+    pub fn around(template: &Path) -> anyhow::Result<Self> {
+        let folder = template.parent().filter(|folder| !folder.as_os_str().is_empty());
+        let own = Self::under(folder.unwrap_or(Path::new(".")))?;
+        let work_tree = own.root.ancestors().find(|folder| folder.join(".git").exists());
+        Ok(work_tree.map(|root| Self { root: root.to_owned() }).filter(|tree| tree.holds(&own.root)).unwrap_or(own))
+    }
+
+    fn holds(&self, folder: &Path) -> bool {
+        folder.strip_prefix(&self.root).is_ok_and(|below| !below.iter().any(is_hidden))
+    }
+}
+
+impl Files for Disk {
+    fn read(&self, path: &Path) -> Result<File, FileError> {
+        let identity = path.canonicalize().map_err(file_error)?;
+        if identity != self.root && !identity.parent().is_some_and(|folder| self.holds(folder)) {
+            return Err(FileError::OutsideRoot { root: self.root.clone() });
+        }
+        // Opening a pipe would wait for ever.
+        if !identity.is_file() {
+            return Err(FileError::Unreadable("it is not a regular file".to_owned()));
+        }
+        Ok(File { bytes: read_file(&identity)?, identity })
+    }
+}
+
+pub fn is_hidden(name: &std::ffi::OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".")
+}
+
+pub fn read_file(path: &Path) -> Result<Vec<u8>, FileError> {
+    read_limited(fs::File::open(path).map_err(file_error)?)
+}
+
+pub fn read_limited(reader: impl Read) -> Result<Vec<u8>, FileError> {
+    let mut bytes = Vec::new();
+    let length = reader.take(LIMIT_BYTES + 1).read_to_end(&mut bytes).map_err(file_error)?;
+    if length as u64 > LIMIT_BYTES { Err(FileError::TooLarge { limit_bytes: LIMIT_BYTES }) } else { Ok(bytes) }
+}
+
+fn file_error(error: io::Error) -> FileError {
+    if error.kind() == io::ErrorKind::NotFound { FileError::NotFound } else { FileError::Unreadable(error.to_string()) }
+}

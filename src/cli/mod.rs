@@ -1,0 +1,40 @@
+//! The edge of the program: arguments, the disk and the terminal.
+
+mod arguments;
+mod check;
+mod console;
+mod convert;
+mod disk;
+mod draw;
+mod folder;
+mod input;
+mod json;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use arguments::{Arguments, Command};
+
+/// How a command ended. Wrong usage never gets this far: clap exits with status 2.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Outcome {
+    Done,
+    Refused,
+}
+
+pub fn run() -> ExitCode {
+    let arguments = Arguments::parse();
+    let outcome = match &arguments.command {
+        Command::Convert(convert) => convert::run(convert, arguments.format),
+        Command::Check(check) => check::run(check, arguments.format),
+    };
+    match outcome {
+        Ok(Outcome::Done) => ExitCode::SUCCESS,
+        Ok(Outcome::Refused) => ExitCode::FAILURE,
+        Err(error) => {
+            console::failure(&error, arguments.format);
+            ExitCode::FAILURE
+        }
+    }
+}
