@@ -1,5 +1,8 @@
 //! The one evaluator, which gives expressions their meaning.
 
+pub mod json;
+pub mod python;
+
 use crate::diagnostics::{Diagnostic, Span};
 use crate::model::{Expr, HeatFunction, Reference, Value};
 
