@@ -1,7 +1,16 @@
 //! The one evaluator, which gives expressions their meaning.
 
+mod evaluator;
+mod heat;
 pub mod json;
+mod limits;
 pub mod python;
+mod stop;
+mod terraform;
+#[cfg(test)]
+mod tests;
+
+pub use heat::attribute_path;
 
 use crate::diagnostics::{Diagnostic, Span};
 use crate::model::{Expr, HeatFunction, Reference, Value};
@@ -28,6 +37,7 @@ pub struct NoScope;
 
 impl Scope for NoScope {}
 
-pub fn evaluate(_expr: &Expr, _scope: &dyn Scope) -> Result<Value, Failure> {
-    todo!()
+/// The value of an expression. Where the exact result cannot be told, it is [`Value::Unknown`], never a guess.
+pub fn evaluate(expr: &Expr, scope: &dyn Scope) -> Result<Value, Failure> {
+    evaluator::Evaluator::new(scope).value(expr)
 }

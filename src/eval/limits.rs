@@ -1,0 +1,59 @@
+//! Bounds on growth. A few nested functions can otherwise ask for more memory than any machine has.
+
+use super::stop::{Outcome, Stop};
+use crate::model::Value;
+
+/// Sizes are roughly bytes.
+const LARGEST_VALUE: usize = 32 << 20;
+const DEEPEST_VALUE: usize = 256;
+pub const ITEM_SIZE: usize = 64;
+/// The sum of the sizes of all values that one evaluation may compute.
+pub const BUDGET: usize = 8 * LARGEST_VALUE;
+
+pub fn allow(size: usize) -> Outcome<usize> {
+    if size <= LARGEST_VALUE { Ok(size) } else { Err(Stop::TooLarge) }
+}
+
+/// The size of a value that is within the limits.
+pub fn size(value: &Value) -> Outcome<usize> {
+    size_below(value, DEEPEST_VALUE)
+}
+
+fn size_below(value: &Value, levels: usize) -> Outcome<usize> {
+    let levels = levels.checked_sub(1).ok_or(Stop::TooLarge)?;
+    let content = match value {
+        Value::Text(text) => text.len(),
+        Value::List(items) => items.iter().map(|item| size_below(item, levels)).sum::<Outcome<_>>()?,
+        Value::Map(entries) => {
+            entries.iter().map(|(key, value)| Ok(key.len() + size_below(value, levels)?)).sum::<Outcome<_>>()?
+        }
+        Value::Null | Value::Bool(_) | Value::Number(_) | Value::Unknown => 0,
+    };
+    allow(ITEM_SIZE + content)
+}
+
+pub fn join(parts: &[String], delimiter: &str) -> Outcome<String> {
+    allow(parts.iter().map(|part| part.len() + delimiter.len()).fold(0, usize::saturating_add))?;
+    Ok(parts.join(delimiter))
+}
+
+pub fn replace(text: &str, from: &str, to: &str) -> Outcome<String> {
+    allow(text.matches(from).count().saturating_mul(to.len()).saturating_add(text.len()))?;
+    Ok(text.replace(from, to))
+}
+
+pub fn list<'a>(pieces: impl Iterator<Item = &'a str>) -> Outcome {
+    let piece = |(count, piece): (usize, &str)| allow(count * ITEM_SIZE).map(|_| Value::from(piece));
+    pieces.enumerate().map(piece).collect::<Outcome<_>>().map(Value::List)
+}
+
+/// Every way to take one item from each list, with the first list outermost.
+pub fn product<T>(lists: &[Vec<T>]) -> Outcome<Vec<Vec<&T>>> {
+    if lists.iter().any(Vec::is_empty) {
+        return Ok(Vec::new());
+    }
+    allow(lists.iter().map(Vec::len).fold(ITEM_SIZE * lists.len(), usize::saturating_mul))?;
+    Ok(lists.iter().fold(vec![Vec::new()], |rows, list| {
+        rows.iter().flat_map(|row| list.iter().map(move |item| [row.as_slice(), &[item]].concat())).collect()
+    }))
+}

@@ -1,0 +1,78 @@
+//! Why an operation on values gives no value.
+
+use super::Failure;
+use crate::diagnostics::{Code, Diagnostic};
+use crate::model::{Expr, Value};
+
+pub type Outcome<T = Value> = Result<T, Stop>;
+
+#[derive(Debug)]
+pub enum Stop {
+    /// The result depends on an unknown value, or cannot be computed exactly.
+    Unknown,
+    TooLarge,
+    Fault {
+        /// Worded to follow the operation's name.
+        cause: String,
+        cure: &'static str,
+        /// The text at fault. It is shown only if the expression spells it out, since it is then no secret.
+        culprit: Option<String>,
+    },
+}
+
+impl Stop {
+    pub fn fault(cause: impl Into<String>, cure: &'static str) -> Self {
+        Self::Fault { cause: cause.into(), cure, culprit: None }
+    }
+
+    pub fn blaming(culprit: &str, cause: &str, cure: &'static str) -> Self {
+        Self::Fault { cause: cause.to_owned(), cure, culprit: Some(culprit.to_owned()) }
+    }
+
+    /// For a value of the wrong kind, unless it is unknown.
+    pub fn needs(wanted: &str, found: &Value, cure: &'static str) -> Self {
+        match found {
+            Value::Unknown => Self::Unknown,
+            _ => Self::fault(format!("needs {wanted}, but gets {}", found.describe()), cure),
+        }
+    }
+
+    pub fn argument_count() -> Self {
+        Self::fault("has the wrong number of arguments", "give the arguments that the function's documentation lists")
+    }
+
+    /// What `expr`, an operation of this name, evaluates to.
+    pub fn settle(self, name: &str, expr: &Expr) -> Result<Value, Failure> {
+        let diagnostic = match self {
+            Self::Unknown => return Ok(Value::Unknown),
+            Self::TooLarge => Diagnostic::error(Code::Limit, expr.span, "this value grows too large to compute")
+                .cure("build it from fewer or smaller parts"),
+            Self::Fault { cause, cure, culprit } => {
+                let written = |text| Some((expr.descendants().find(|part| part.as_text() == Some(text))?.span, text));
+                let (span, cause) = match culprit.as_deref().and_then(written) {
+                    Some((span, text)) => (span.or(expr.span), format!("`{name}` {cause}: `{text}`")),
+                    None => (expr.span, format!("`{name}` {cause}")),
+                };
+                Diagnostic::error(Code::FailedFunction, span, cause).cure(cure)
+            }
+        };
+        Err(Box::new(diagnostic))
+    }
+}
+
+pub fn known(value: &Value) -> Outcome<&Value> {
+    if value.is_known() { Ok(value) } else { Err(Stop::Unknown) }
+}
+
+/// Like `collect`, but a fault wins over an unknown before it, since the operation then fails for certain.
+pub fn all<T>(outcomes: impl IntoIterator<Item = Outcome<T>>) -> Outcome<Vec<T>> {
+    let mut values = Vec::new();
+    for outcome in outcomes {
+        match outcome {
+            Ok(value) => values.push(Some(value)),
+            Err(Stop::Unknown) => values.push(None),
+            Err(stop) => return Err(stop),
+        }
+    }
+    values.into_iter().collect::<Option<_>>().ok_or(Stop::Unknown)
+}
