@@ -1,0 +1,43 @@
+//! A variable's type constraint.
+
+use super::doc::{Doc, seq};
+use super::expr::{Printer, braces};
+use super::names;
+use crate::model::{Field, Presence, Type, Value};
+
+impl Printer<'_> {
+    pub fn constraint(&mut self, ty: &Type) -> Doc {
+        self.narrow_constraint(ty).unwrap_or_else(|| "any".into())
+    }
+
+    /// `None` where only `any` leaves the value as it is: `list(any)` would convert all items to one type, and an
+    /// object's constraint cannot quote a name.
+    fn narrow_constraint(&mut self, ty: &Type) -> Option<Doc> {
+        Some(match ty {
+            Type::Any | Type::Null => return None,
+            Type::Bool => "bool".into(),
+            Type::Number => "number".into(),
+            Type::Text | Type::Id | Type::Config => "string".into(),
+            Type::Nullable(inner) => self.narrow_constraint(inner)?,
+            Type::List(item) => seq!["list", self.narrow_constraint(item)?.parenthesised()],
+            Type::Map(item) => seq!["map", self.narrow_constraint(item)?.parenthesised()],
+            Type::Object(fields) if fields.is_empty() => "object({})".into(),
+            Type::Object(fields) if fields.keys().all(|name| names::is_bare(name)) => {
+                let fields = fields.iter().map(|(name, field)| seq![name.as_str(), Doc::Equals, self.field(field)]);
+                seq!["object", braces(fields.collect()).broken().parenthesised()]
+            }
+            Type::Object(_) => return None,
+        })
+    }
+
+    fn field(&mut self, field: &Field) -> Doc {
+        let ty = self.constraint(&field.ty);
+        match &field.presence {
+            Presence::Required => ty,
+            Presence::Optional(Value::Null) => seq!["optional", ty.parenthesised()],
+            Presence::Optional(default) => {
+                seq!["optional", seq![ty, ", ", self.constant(default).flat()].parenthesised()]
+            }
+        }
+    }
+}

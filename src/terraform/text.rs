@@ -1,0 +1,164 @@
+//! Text as HCL writes it: in quotes, as a heredoc, or in a template file.
+
+use unicode_segmentation::UnicodeSegmentation;
+
+use super::doc::{Doc, Heredoc, Margin, seq};
+use super::page;
+
+#[derive(Clone, Debug)]
+enum Piece {
+    Literal(String),
+    Hole(Doc),
+}
+
+/// Literal text and interpolations. No literal is empty, and no two stand side by side.
+#[derive(Clone, Debug, Default)]
+pub struct Text(Vec<Piece>);
+
+/// Where an expression stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Setting {
+    Code,
+    /// A default, a description or a given value, where Terraform refuses calls.
+    Constant,
+}
+
+pub fn quote(literal: &str) -> Doc {
+    Text::from(literal).quoted()
+}
+
+impl From<&str> for Text {
+    fn from(literal: &str) -> Self {
+        let mut text = Self::default();
+        text.push_literal(literal);
+        text
+    }
+}
+
+impl Text {
+    pub fn push_literal(&mut self, literal: &str) {
+        match self.0.last_mut() {
+            Some(Piece::Literal(last)) => last.push_str(literal),
+            _ if literal.is_empty() => {}
+            _ => self.0.push(Piece::Literal(literal.to_owned())),
+        }
+    }
+
+    pub fn push_hole(&mut self, value: Doc) {
+        // A `$` would turn the `${` after it into an escape, so it gets an interpolation of its own.
+        if let Some(Piece::Literal(last)) = self.0.last_mut()
+            && last.ends_with('$')
+        {
+            let dollars = last.split_off(last.trim_end_matches('$').len());
+            self.0.pop_if(|piece| matches!(piece, Piece::Literal(last) if last.is_empty()));
+            self.0.push(Piece::Hole(quote(&dollars)));
+        }
+        self.0.push(Piece::Hole(value));
+    }
+
+    pub fn quoted(&self) -> Doc {
+        let piece = |piece: &Piece| match piece {
+            Piece::Literal(literal) => {
+                escape_markers(&literal.chars().map(escape_in_quotes).collect::<String>()).into()
+            }
+            Piece::Hole(value) => interpolation(value.clone()),
+        };
+        seq!["\"", Doc::Sequence(self.0.iter().map(piece).collect()), "\""]
+    }
+
+    /// A heredoc if the text has several lines and one can hold it, else quoted.
+    pub fn readable(&self, setting: Setting) -> Doc {
+        match self.tall(setting) {
+            Some(tall) => Doc::Tall { tall: Box::new(tall), quoted: Box::new(self.quoted()) },
+            None => self.quoted(),
+        }
+    }
+
+    /// The content of a file for `templatefile`, which has no backslash escapes.
+    pub fn template_file(&self) -> String {
+        let mut safe = Self::default();
+        for piece in &self.0 {
+            match piece {
+                Piece::Hole(value) => safe.push_hole(value.clone()),
+                Piece::Literal(literal) => {
+                    for grapheme in literal.graphemes(true) {
+                        if grapheme != "\r\n" && grapheme.contains(needs_escape) {
+                            safe.push_hole(quote(grapheme));
+                        } else {
+                            safe.push_literal(grapheme);
+                        }
+                    }
+                }
+            }
+        }
+        safe.unquoted()
+    }
+
+    fn unquoted(&self) -> String {
+        let piece = |piece: &Piece| match piece {
+            Piece::Literal(literal) => escape_markers(literal),
+            Piece::Hole(value) => page::one_line(&interpolation(value.clone())),
+        };
+        self.0.iter().map(piece).collect()
+    }
+
+    fn tall(&self, setting: Setting) -> Option<Doc> {
+        let has = |wanted: fn(char) -> bool| {
+            self.0.iter().any(|piece| matches!(piece, Piece::Literal(literal) if literal.contains(wanted)))
+        };
+        if !has(|character| character == '\n') || has(needs_escape) {
+            return None;
+        }
+        let source = self.unquoted();
+        let filled_lines = source.lines().filter(|line| !line.trim().is_empty()).count();
+        let heredoc = Doc::Heredoc(heredoc(&source));
+        match self.0.last()? {
+            Piece::Literal(last) if last.ends_with('\n') => (filled_lines >= 2).then_some(heredoc),
+            _ if setting == Setting::Constant || filled_lines < 3 => None,
+            Piece::Literal(_) => Some(seq!["chomp", heredoc.parenthesised()]),
+            // `chomp` would also take the line ends of the value.
+            Piece::Hole(_) => Some(seq!["trimsuffix", seq![heredoc, ", ", quote("\n")].parenthesised()]),
+        }
+    }
+}
+
+fn heredoc(source: &str) -> Heredoc {
+    let mut terminator = "EOT".to_owned();
+    for number in 2.. {
+        if !source.lines().any(|line| line.trim_start().starts_with(&terminator)) {
+            break;
+        }
+        terminator = format!("EOT{number}");
+    }
+    // `<<-` removes all the indentation that the lines share, counted in whole characters as a reader sees them. A
+    // combining mark would go with the last space.
+    let firsts = || source.lines().filter(|line| !line.trim().is_empty()).filter_map(|line| line.chars().next());
+    let joins_a_space = |first: char| format!(" {first}").graphemes(true).count() == 1;
+    let survives = firsts().any(|first| !first.is_whitespace()) && !firsts().any(joins_a_space);
+    let margin = if survives { Margin::Indented } else { Margin::Flush };
+    Heredoc { terminator, lines: source.lines().map(str::to_owned).collect(), margin }
+}
+
+fn interpolation(value: Doc) -> Doc {
+    // `terraform fmt` puts a space after this minus, and between two braces.
+    let is_delicate = matches!(value.first(), Some('-' | '{')) || page::one_line(&value).ends_with('}');
+    seq![Doc::Open("${"), if is_delicate { value.parenthesised() } else { value }, Doc::Close("}")]
+}
+
+fn escape_markers(literal: &str) -> String {
+    literal.replace("${", "$${").replace("%{", "%%{")
+}
+
+/// Whether a character is one that editors hide, drop or change.
+fn needs_escape(character: char) -> bool {
+    let is_invisible = matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}');
+    is_invisible || character.is_control() && !matches!(character, '\n' | '\t')
+}
+
+fn escape_in_quotes(character: char) -> String {
+    match character {
+        '"' | '\\' | '\n' | '\r' | '\t' => character.escape_default().to_string(),
+        _ if needs_escape(character) => format!("\\u{:04x}", u32::from(character)),
+        _ => character.to_string(),
+    }
+}
