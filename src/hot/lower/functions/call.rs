@@ -1,0 +1,128 @@
+//! One call of a function while it is lowered, and the ways in which it reports a difference.
+
+use super::Context;
+use crate::diagnostics::{Code, Diagnostic, Span};
+use crate::model::{Check, Expr, Function, HeatFunction, Value};
+
+pub(super) struct Call<'a> {
+    /// What messages call the function.
+    pub name: &'static str,
+    pub span: Span,
+    pub context: &'a mut dyn Context,
+    pub has_loss: bool,
+}
+
+impl<'a> Call<'a> {
+    pub fn new(function: HeatFunction, span: Span, context: &'a mut dyn Context) -> Self {
+        Self::named(name_of(function), span, context)
+    }
+
+    pub fn named(name: &'static str, span: Span, context: &'a mut dyn Context) -> Self {
+        Self { name, span, context, has_loss: false }
+    }
+
+    /// The known values of an expression, of which inner parts may be unknown.
+    pub fn known(&self, expr: &Expr) -> Vec<Value> {
+        let mut values = self.context.known_values(expr);
+        values.retain(|value| *value != Value::Unknown);
+        values
+    }
+
+    /// Reports something that Terraform cannot say. `cause` follows the function's name.
+    pub fn lose(&mut self, code: Code, cause: &str, cure: &str) -> Expr {
+        self.report(Diagnostic::loss(code, self.span, format!("{} {cause}", self.name)).cure(cure))
+    }
+
+    /// Reports a call that fails in Heat too. A template with one is valid as long as nothing evaluates it.
+    pub fn fail(&mut self, cause: &str) -> Expr {
+        self.lose(Code::FailedFunction, cause, "correct the call or remove it, since Heat fails on it too")
+    }
+
+    pub fn report(&mut self, loss: Diagnostic) -> Expr {
+        self.has_loss = true;
+        self.context.report(loss);
+        Expr::gap()
+    }
+
+    /// Makes Terraform fail where Heat does. `need` follows "needs".
+    pub fn require(&mut self, condition: Expr, need: &str) {
+        match condition.as_bool() {
+            Some(true) => {}
+            Some(false) => drop(self.fail(&format!("needs {need}"))),
+            None => self.context.require(Check { condition, message: format!("{} needs {need}.", self.subject()) }),
+        }
+    }
+
+    /// Makes Terraform refuse values that Heat takes but that would give another result.
+    pub fn restrict(&mut self, condition: Expr, need: &str, cure: &str) {
+        if self.known(&condition).contains(&Value::Bool(false)) {
+            self.lose(Code::UnsupportedValue, &format!("converts only with {need}"), cure);
+        } else if condition.as_bool().is_none() {
+            let cause = format!("{} converts only with {need}, so the result refuses other values", self.name);
+            self.context.report(Diagnostic::note(Code::RestrictedValue, self.span, cause));
+            self.require(condition, need);
+        }
+    }
+
+    fn subject(&self) -> String {
+        self.name.replacen("th", "Th", usize::from(self.name.contains(' ')))
+    }
+
+    /// `[for item in source : value]`, with a fresh name for the item.
+    pub fn each(&mut self, wanted: &str, source: Expr, value: impl FnOnce(&mut Self, Expr) -> Expr) -> Expr {
+        let item = self.context.variable(wanted);
+        source.each(&item, |item| value(self, item))
+    }
+
+    /// Whether `test` holds for every item.
+    pub fn all(&mut self, wanted: &str, source: Expr, test: impl FnOnce(Expr) -> Expr) -> Expr {
+        self.each(wanted, source, |_, item| test(item)).through(Function::AllTrue)
+    }
+
+    /// Names a value that is about to be written several times, unless it is as short as a name.
+    pub fn reusable(&mut self, wanted: &str, value: Expr) -> Expr {
+        const LONGEST: usize = 6;
+        if value.descendants().nth(LONGEST).is_none() { value } else { self.share(wanted, value) }
+    }
+
+    pub fn share(&mut self, wanted: &str, value: Expr) -> Expr {
+        let ty = value.ty();
+        self.context.share(wanted, value).typed(ty)
+    }
+}
+
+fn name_of(function: HeatFunction) -> &'static str {
+    use HeatFunction as H;
+    match function {
+        H::GetParam => "get_param",
+        H::GetResource => "get_resource",
+        H::GetAttr => "get_attr",
+        H::Condition => "the condition",
+        H::ResourceFacade => "resource_facade",
+        H::If => "if",
+        H::Equals => "equals",
+        H::Not => "not",
+        H::And => "and",
+        H::Or => "or",
+        H::Contains => "contains",
+        H::StrReplace | H::StrReplaceScalars => "str_replace",
+        H::StrReplaceStrict => "str_replace_strict",
+        H::StrReplaceVeryStrict => "str_replace_vstrict",
+        H::ListJoin | H::ListJoinText => "list_join",
+        H::StrSplit => "str_split",
+        H::Split => "Fn::Split",
+        H::Select => "Fn::Select",
+        H::Base64 => "Fn::Base64",
+        H::GetAvailabilityZones => "Fn::GetAZs",
+        H::MemberListToMap => "Fn::MemberListToMap",
+        H::Digest => "digest",
+        H::Repeat => "repeat",
+        H::MapMerge => "map_merge",
+        H::MapReplace => "map_replace",
+        H::ListConcat => "list_concat",
+        H::ListConcatUnique => "list_concat_unique",
+        H::Filter => "filter",
+        H::MakeUrl => "make_url",
+        H::Yaql => "yaql",
+    }
+}
