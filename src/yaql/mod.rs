@@ -45,7 +45,7 @@ pub fn evaluate(expression: &str, data: &Value) -> Result<Value, Error> {
 ///
 /// Where Heat fails on the data, the translation may still have a value. Terraform's own values set three limits: a
 /// given `2.0` counts as the integer 2, fractions are not rounded to 64 bits, and a change of case maps each letter to
-/// one letter.
+/// one letter. Inside an expression, `.name` on a value of unknown type is for a map, and fails on a list.
 pub fn translate(expression: &str, data: &Expr, variable: &mut dyn FnMut(&str) -> String) -> Result<Expr, Error> {
     translate::run(&parse::parse(expression)?, data, variable)
 }

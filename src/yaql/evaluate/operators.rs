@@ -101,8 +101,8 @@ pub fn arithmetic(operator: Arithmetic, left: &Item, right: &Item) -> Outcome<It
             Ok(Item::Map(Kind::Frozen, Rc::new(entries.collect())))
         }
         (Multiply, Item::Text(text), Item::Integer(times)) | (Multiply, Item::Integer(times), Item::Text(text)) => {
-            let times = usize::try_from(*times).unwrap_or(0);
-            check_quota(text.len().saturating_mul(times))?;
+            let Ok(times) = usize::try_from(*times) else { return unsupported("text repeated fewer than 0 times") };
+            check_quota(Item::text(text).bytes().saturating_mul(times))?;
             Ok(Item::text(&text.repeat(times)))
         }
         (Multiply, ..) | (Subtract, Item::List(Kind::Set, _), _) => unsupported(form()),

@@ -3,9 +3,9 @@
 use super::logic::{self, are_alike, describe, has_optional_fields, is_text, length};
 use super::numbers::{is_natural, may_be_number};
 use super::{Form, Term, Translator};
-use crate::model::{Entry, Expr, ExprKind, Function, Reference, Type};
+use crate::model::{Entry, Expr, ExprKind, For, Function, Reference, Type};
 use crate::yaql::syntax::Node;
-use crate::yaql::{Outcome, unsupported};
+use crate::yaql::{Error, Outcome, unsupported};
 
 /// Terraform's keys are text.
 pub fn key(key: Expr) -> Outcome<Expr> {
@@ -24,7 +24,7 @@ impl Translator<'_> {
     fn plain_arguments(&mut self, name: &str, arguments: &[Node]) -> Outcome<Vec<Expr>> {
         let values: Outcome<_> = arguments.iter().map(|argument| self.plain(argument)).collect();
         values.map_err(|error| match error {
-            crate::yaql::Error::Unsupported(form) => crate::yaql::Error::Unsupported(format!("`{name}` with {form}")),
+            Error::Unsupported(form) => Error::Unsupported(format!("`{name}` with {form}")),
             other => other,
         })
     }
@@ -34,7 +34,8 @@ impl Translator<'_> {
             ("bool", [value]) => self.test(value).map(Term::from),
             ("coalesce", _) => self.coalesce(arguments),
             ("list", [only]) => self.term(only).and_then(|only| match only.form {
-                Form::Lazy => Ok(only.expr.into()),
+                // `list` spreads an iterator, which the result of `orderBy` is not.
+                Form::Lazy if !matches!(only.expr.kind, ExprKind::Call(Function::Sort, _)) => Ok(only.expr.into()),
                 _ => Ok(Expr::list([only.plain()?]).into()),
             }),
             ("dict", [pairs]) => self.dict(pairs),
@@ -91,18 +92,20 @@ impl Translator<'_> {
     }
 
     fn dict(&mut self, pairs: &Node) -> Outcome<Term> {
-        let mut pairs = self.term(pairs)?.ordered()?;
-        let mut column = |position| match &mut pairs.expr.kind {
-            ExprKind::For(each) if each.value.as_list().is_some() => {
-                let value = each.value.clone().index(Expr::integer(position));
-                Ok(Expr::from(crate::model::For { value, ..(**each).clone() }))
-            }
-            _ => {
-                self.each(pairs.clone(), |_, pair| Ok(pair.index(Expr::integer(position)).into())).map(|list| list.expr)
+        let pairs = self.term(pairs)?.ordered()?;
+        if !matches!(pairs.expr.ty().item(), Type::List(_) | Type::Any) {
+            return unsupported("`dict` of items that are not pairs");
+        }
+        let mut column = |position, check: fn(Expr) -> Outcome<Expr>| {
+            let part = |pair: Expr| check(pair.index(Expr::integer(position)));
+            match &pairs.expr.kind {
+                ExprKind::For(each) if each.value.as_list().is_some() => {
+                    Ok(Expr::from(For { value: part(each.value.clone())?, ..For::clone(each) }))
+                }
+                _ => self.each(pairs.clone(), |_, pair| part(pair).map(Term::from)).map(|list| list.expr),
             }
         };
-        let (keys, values) = (column(0)?, column(1)?);
-        key(Expr::gap().typed(keys.ty().item()))?;
+        let (keys, values) = (column(0, key)?, column(1, Ok)?);
         let ty = Type::map(values.ty().item());
         Ok(Term { expr: Expr::call(Function::ZipMap, [keys, values]).typed(ty), form: pairs.inner() })
     }

@@ -89,9 +89,7 @@ pub fn equal(left: Expr, right: Expr) -> Outcome<Expr> {
     let is_empty = right.as_list().is_some_and(<[_]>::is_empty) || right.as_map().is_some_and(<[_]>::is_empty);
     let has_numbers = holds(&right_type, |ty| matches!(ty, Type::Any | Type::Number | Type::Bool));
     match right.as_bool().map(i128::from).or(right.as_integer()) {
-        Some(bit @ (0 | 1)) => {
-            Ok(Expr::call(Function::Contains, [Expr::list([Expr::integer(bit), Expr::bool(bit == 1)]), left]))
-        }
+        Some(bit @ (0 | 1)) => Ok(left.clone().equals(Expr::integer(bit)).or(left.equals(Expr::bool(bit == 1)))),
         _ if matches!(right.kind, ExprKind::Number(_)) => Ok(left.equals(right)),
         _ if (is_empty || !has_numbers || are_alike(&left_type, &right_type))
             && !holds(&left_type, has_optional_fields)

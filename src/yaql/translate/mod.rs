@@ -305,6 +305,9 @@ impl Translator<'_> {
         let are_numbers = [&left, &right].iter().all(|side| *side.ty().non_null() == Type::Number);
         match operator {
             _ if !numbers::may_be_number(&left) || !numbers::may_be_number(&right) => unknown(operator, &left, &right),
+            _ if left.descendants().chain(right.descendants()).any(numbers::is_rounded) => unsupported(
+                "arithmetic on a fraction that Terraform rounds differently; write `n * 7 / 10` for `int(n * 0.7)`",
+            ),
             Arithmetic::Add => Ok(left.binary(BinaryOp::Add, right)),
             Arithmetic::Subtract => Ok(left.binary(BinaryOp::Subtract, right)),
             Arithmetic::Multiply if are_numbers => Ok(left.binary(BinaryOp::Multiply, right)),

@@ -31,6 +31,11 @@ pub fn is_negative(number: Expr) -> Expr {
     }
 }
 
+/// Python rounds a fraction such as 0.7 to 64 bits and Terraform to 512, so `int(10 * 0.7)` may differ by one.
+pub fn is_rounded(number: &Expr) -> bool {
+    matches!(number.kind, ExprKind::Number(Number::Float(float)) if (float * 1024.0).fract() != 0.0)
+}
+
 fn has_no_fraction(number: &Expr) -> Expr {
     number.clone().through(Function::Floor).equals(number.clone())
 }
@@ -66,6 +71,8 @@ impl Translator<'_> {
         use BinaryOp::{Add, Divide, Multiply, Remainder, Subtract};
         match &value.kind {
             ExprKind::Number(Number::Float(float)) => float.fract() != 0.0,
+            // Adding an integer keeps a fraction.
+            ExprKind::Binary(Add | Subtract, left, right) if self.is_always_integer(right) => self.is_given(left),
             ExprKind::Binary(Add | Subtract | Multiply | Divide | Remainder, ..) | ExprKind::Call(Function::Sum, _) => {
                 self.is_always_integer(value)
             }
@@ -157,7 +164,10 @@ impl Translator<'_> {
             ty if is_text(ty) => {
                 Expr::call(Function::ParseInt, [value.through(Function::TrimSpace), Expr::integer(10)])
             }
-            Type::Any => truncated(value.through(Function::ToNumber)),
+            Type::Any => {
+                let bit = value.clone().choose(Expr::integer(1), Expr::integer(0));
+                truncated(value.through(Function::ToNumber).try_or(bit))
+            }
             ty => return unsupported(format!("`int` of {}", describe(ty))),
         };
         Ok(is_null.choose(Expr::integer(0), integer))

@@ -8,8 +8,11 @@ use crate::yaql::{Outcome, unsupported};
 
 pub fn contains(list: Expr, wanted: Expr) -> Outcome<Expr> {
     let is_no_boolean = wanted.as_integer().is_some_and(|integer| !(0..=1).contains(&integer));
-    if is_no_boolean || compares_plainly(&list.ty().item(), &wanted.ty()) && !wanted.ty().may_be_null() {
-        return Ok(Expr::call(Function::Contains, [list, wanted]));
+    let item = list.ty().item();
+    if is_no_boolean || compares_plainly(&item, &wanted.ty()) && !(item.may_be_null() && wanted.ty().may_be_null()) {
+        // Terraform refuses to search for null.
+        let is_null = wanted.clone().equals(Expr::null());
+        return Ok(is_null.choose(Expr::bool(false), Expr::call(Function::Contains, [list, wanted])));
     }
     match list.as_list() {
         Some(items) if items.iter().all(|item| item.literal().is_some() && item.as_list().is_none()) => items
@@ -169,7 +172,7 @@ impl Translator<'_> {
                 Expr::call(Function::Concat, [items.clone(), given.clone()])
             }
         };
-        let has_number = arguments.iter().any(|seed| seed.ty() == Type::Number);
+        let adds_numbers = arguments.first().map_or_else(|| item.clone(), Expr::ty) == Type::Number;
         Ok(Some(match (name, arguments) {
             ("count", []) => length(items).into(),
             ("any", []) => length(items).binary(BinaryOp::Greater, Expr::integer(0)).into(),
@@ -177,7 +180,7 @@ impl Translator<'_> {
                 self.tested(list.clone(), &Node::Variable(CURRENT.to_owned()))?.through(Function::AllTrue).into()
             }
             ("contains", [wanted]) => contains(items, wanted.clone())?.into(),
-            ("sum", [] | [_]) if item == Type::Number || has_number => after_given().through(Function::Sum).into(),
+            ("sum", [] | [_]) if adds_numbers => after_given().through(Function::Sum).into(),
             ("min" | "max", [] | [_]) if after_given().ty().item() == Type::Number => {
                 let function = if name == "min" { Function::Min } else { Function::Max };
                 Expr::from(ExprKind::SpreadCall(function, vec![after_given()])).into()
@@ -193,7 +196,9 @@ impl Translator<'_> {
                 list.queried(items.through(Function::Distinct))
             }
             _ if list.form == Form::Unordered => return list.clone().ordered().map(Some),
-            ("sum", [] | [_]) if is_text(&item) => Expr::call(Function::Join, [Expr::text(""), after_given()]).into(),
+            ("sum", [] | [_]) if is_text(&after_given().ty().item()) => {
+                Expr::call(Function::Join, [Expr::text(""), after_given()]).into()
+            }
             ("join", [separator]) => self.join(list.clone(), separator.clone())?.into(),
             ("first", [] | [_]) => Term { expr: before_given().index(Expr::integer(0)), form: list.inner() },
             ("last", [] | [_]) => {
