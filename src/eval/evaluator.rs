@@ -126,9 +126,8 @@ impl<'a> Evaluator<'a> {
     fn slot(&mut self, expr: &Expr) -> Evaluated<Slot> {
         let ExprKind::Heat(HeatFunction::If, arguments) = &expr.kind else { return self.value(expr).map(Slot::Filled) };
         let Some((test, branches)) = arguments.split_first() else { return Ok(Slot::Removed) };
-        let holds = self.condition(test);
-        match settle(holds.map(Value::Bool), expr)? {
-            Value::Bool(holds) => branches.get(usize::from(!holds)).map_or(Ok(Slot::Removed), |taken| self.slot(taken)),
+        match self.holds(test)? {
+            Some(holds) => branches.get(usize::from(!holds)).map_or(Ok(Slot::Removed), |taken| self.slot(taken)),
             _ if may_be_removed(expr) => Ok(Slot::Undecided),
             _ => Ok(Slot::Filled(Value::Unknown)),
         }
@@ -155,6 +154,14 @@ impl<'a> Evaluator<'a> {
             map.insert(convert::text(&self.value(&entry.key)?)?, value);
         }
         Ok(Value::Map(map))
+    }
+
+    pub fn holds(&mut self, condition: &Expr) -> Evaluated<Option<bool>> {
+        match self.condition(condition) {
+            Ok(holds) => Ok(Some(holds)),
+            Err(Exit::Part(failure)) => Err(failure),
+            Err(Exit::Here(stop)) => stop.settle("condition", condition).map(|_| None),
+        }
     }
 
     /// Heat takes text for the name of a condition, and null for true.
@@ -282,7 +289,8 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-fn may_be_removed(expr: &Expr) -> bool {
+/// Whether the expression is an `if` that can remove the item or the entry that it stands in.
+pub fn may_be_removed(expr: &Expr) -> bool {
     match &expr.kind {
         ExprKind::Heat(HeatFunction::If, arguments) => {
             arguments.len() < 3 || arguments.iter().skip(1).any(may_be_removed)

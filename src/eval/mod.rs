@@ -10,6 +10,7 @@ mod terraform;
 #[cfg(test)]
 mod tests;
 
+pub use evaluator::may_be_removed;
 pub use heat::attribute_path;
 
 use crate::diagnostics::{Diagnostic, Span};
@@ -40,4 +41,9 @@ impl Scope for NoScope {}
 /// The value of an expression. Where the exact result cannot be told, it is [`Value::Unknown`], never a guess.
 pub fn evaluate(expr: &Expr, scope: &dyn Scope) -> Result<Value, Failure> {
     evaluator::Evaluator::new(scope).value(expr)
+}
+
+/// Whether one of Heat's conditions holds, if that is known.
+pub fn holds(condition: &Expr, scope: &dyn Scope) -> Result<Option<bool>, Failure> {
+    evaluator::Evaluator::new(scope).holds(condition)
 }

@@ -1,8 +1,34 @@
 //! Finds the mistakes in a bundle that Heat would refuse or stumble over.
+//!
+//! How much a mistake weighs depends on when Heat meets it. What its validation refuses is an error. What passes
+//! validation and then fails for certain is a loss. What it never looks at with the known values is a warning.
+
+mod attributes;
+mod combinations;
+mod conditions;
+mod constraints;
+mod cycles;
+mod findings;
+mod formats;
+mod nested;
+mod node;
+mod parameters;
+mod properties;
+mod references;
+mod resources;
+mod stack;
+#[cfg(test)]
+mod tests;
+mod type_rules;
 
 use super::template::Bundle;
 use crate::diagnostics::Diagnostics;
+use findings::Weight;
+use stack::{Run, Stack};
 
-pub fn check(_bundle: &Bundle, _diagnostics: &mut Diagnostics) {
-    todo!()
+pub fn check(bundle: &Bundle, diagnostics: &mut Diagnostics) {
+    let run = Run::new(bundle);
+    let given = parameters::given(bundle, &run.findings);
+    Stack::check(&run, &bundle.root, given, Weight::ROOT);
+    diagnostics.extend(run.findings.into_diagnostics());
 }

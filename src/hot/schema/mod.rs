@@ -39,6 +39,8 @@ pub type Properties = IndexMap<&'static str, Property>;
 pub struct Property {
     pub shape: Shape,
     pub required: bool,
+    /// Heat knows some properties of the AWS types only to refuse them.
+    pub implemented: bool,
     pub default: Option<Value>,
     pub rules: Vec<Rule>,
     /// The property beside it, of which this one is an old spelling.

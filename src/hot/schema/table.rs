@@ -10,7 +10,7 @@
 //!     * text; custom ip_addr            items that have facts of their own
 //! ```
 //!
-//! The other facts are `length MIN..MAX`, `pattern REGEX` and `replaced-by PROPERTY`. Defaults are JSON.
+//! The other facts are `length MIN..MAX`, `pattern REGEX`, `unimplemented` and `replaced-by PROPERTY`. Defaults are JSON.
 
 use std::iter::Peekable;
 use std::str::Lines;
@@ -83,10 +83,12 @@ fn property(description: &'static str, mut inner: Properties) -> Option<Property
         "list" => Shape::List(inner.shift_remove("*").map(Box::new)),
         other => Shape::List(Some(Box::new(property(other.strip_prefix("list of ")?, inner)?))),
     };
-    let mut property = Property { shape, required: false, default: None, rules: Vec::new(), replaced_by: None };
+    let mut property =
+        Property { shape, required: false, implemented: true, default: None, rules: Vec::new(), replaced_by: None };
     for fact in facts {
         match first_word(fact) {
             ("required", "") => property.required = true,
+            ("unimplemented", "") => property.implemented = false,
             ("default", text) => property.default = Some(json::decode(text)?),
             ("replaced-by", name) => property.replaced_by = Some(name),
             (kind, text) => property.rules.push(rule(kind, text, &property.shape)?),

@@ -92,6 +92,7 @@ fn assert_same_property(ours: &Property, theirs: &Json, owner: &str, path: &str,
     };
     assert_eq!(shape, theirs["type"], "{owner}{path}");
     assert_eq!(ours.required, theirs["required"], "{owner}{path}");
+    assert_eq!(ours.implemented, theirs["implemented"] != false, "{owner}{path}");
     // Heat converts a default to the property's type when it reads it.
     let default = match (shape, &theirs["default"]) {
         ("boolean", Json::String(word)) => word.to_lowercase(),
