@@ -1,31 +1,57 @@
 //! One call of a function while it is lowered, and the ways in which it reports a difference.
 
 use super::Context;
+use super::choice::{Branches, choose};
 use crate::diagnostics::{Code, Diagnostic, Span};
 use crate::model::{Check, Expr, Function, HeatFunction, Value};
 
 pub(super) struct Call<'a> {
     /// What messages call the function.
-    pub name: &'static str,
+    pub name: String,
     pub span: Span,
     pub context: &'a mut dyn Context,
     pub has_loss: bool,
+    /// Holds wherever the part of an argument that is in hand is evaluated.
+    guard: Expr,
 }
 
 impl<'a> Call<'a> {
     pub fn new(function: HeatFunction, span: Span, context: &'a mut dyn Context) -> Self {
-        Self::named(name_of(function), span, context)
+        Self::named(&format!("`{}`", name_of(function)), span, context)
     }
 
-    pub fn named(name: &'static str, span: Span, context: &'a mut dyn Context) -> Self {
-        Self { name, span, context, has_loss: false }
+    pub fn named(name: &str, span: Span, context: &'a mut dyn Context) -> Self {
+        Self { name: name.to_owned(), span, context, has_loss: false, guard: Expr::bool(true) }
     }
 
     /// The known values of an expression, of which inner parts may be unknown.
     pub fn known(&self, expr: &Expr) -> Vec<Value> {
-        let mut values = self.context.known_values(expr);
-        values.retain(|value| *value != Value::Unknown);
-        values
+        let reached = |row: Value| match row.as_list()? {
+            [Value::Bool(false), _] | [_, Value::Unknown] => None,
+            row => row.last().cloned(),
+        };
+        let rows = self.context.known_values(&Expr::list([self.guard.clone(), expr.clone()]));
+        rows.into_iter().filter_map(reached).collect()
+    }
+
+    /// Lowers something that is evaluated only while `guard` holds.
+    pub fn under<T>(&mut self, guard: &Expr, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.guard.clone();
+        self.guard = outer.clone().and(guard.clone());
+        let lowered = lower(self);
+        self.guard = outer;
+        lowered
+    }
+
+    /// The same choice between what `change` makes of each branch.
+    pub fn in_branches(
+        &mut self,
+        (test, then, otherwise): Branches,
+        mut change: impl FnMut(&mut Self, Expr) -> Expr,
+    ) -> Expr {
+        let then = self.under(&test, |call| change(call, then));
+        let otherwise = self.under(&test.clone().negated(), |call| change(call, otherwise));
+        choose(test, then, otherwise)
     }
 
     /// Reports something that Terraform cannot say. `cause` follows the function's name.
@@ -46,6 +72,7 @@ impl<'a> Call<'a> {
 
     /// Makes Terraform fail where Heat does. `need` follows "needs".
     pub fn require(&mut self, condition: Expr, need: &str) {
+        let condition = self.guard.clone().choose(condition, Expr::bool(true));
         match condition.as_bool() {
             Some(true) => {}
             Some(false) => drop(self.fail(&format!("needs {need}"))),
@@ -64,8 +91,10 @@ impl<'a> Call<'a> {
         }
     }
 
+    /// The name at the start of a sentence.
     fn subject(&self) -> String {
-        self.name.replacen("th", "Th", usize::from(self.name.contains(' ')))
+        let mut letters = self.name.chars();
+        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).filter(|letter| *letter != '`').collect()
     }
 
     /// `[for item in source : value]`, with a fresh name for the item.
@@ -87,7 +116,8 @@ impl<'a> Call<'a> {
 
     pub fn share(&mut self, wanted: &str, value: Expr) -> Expr {
         let ty = value.ty();
-        self.context.share(wanted, value).typed(ty)
+        // A local is evaluated whatever the guard.
+        if self.guard.as_bool() == Some(true) { self.context.share(wanted, value).typed(ty) } else { value }
     }
 }
 
@@ -97,7 +127,7 @@ fn name_of(function: HeatFunction) -> &'static str {
         H::GetParam => "get_param",
         H::GetResource => "get_resource",
         H::GetAttr => "get_attr",
-        H::Condition => "the condition",
+        H::Condition => "condition",
         H::ResourceFacade => "resource_facade",
         H::If => "if",
         H::Equals => "equals",

@@ -15,8 +15,11 @@ pub fn choose(test: Expr, then: Expr, otherwise: Expr) -> Expr {
     Expr::list([then, otherwise]).index(test.choose(Expr::integer(0), Expr::integer(1))).typed(ty)
 }
 
-/// The test and the two values of a choice in either form.
-pub fn branches(choice: &Expr) -> Option<(Expr, Expr, Expr)> {
+/// The test, the value if it holds, and the value if it does not.
+pub type Branches = (Expr, Expr, Expr);
+
+/// Takes a choice in either form apart.
+pub fn branches(choice: &Expr) -> Option<Branches> {
     match &choice.kind {
         ExprKind::Conditional(test, then, otherwise) => {
             Some((Expr::clone(test), Expr::clone(then), Expr::clone(otherwise)))

@@ -24,11 +24,8 @@ impl Call<'_> {
             lowered
         });
         let span = self.span;
-        let mut located = lowered.rewrite(&mut |part| Expr { span: part.span.or(span), ..part }).at(span);
-        if self.has_loss {
-            located = Expr::gap().at(span);
-        }
-        located
+        let lowered = if self.has_loss { Expr::gap() } else { lowered };
+        lowered.rewrite(&mut |part| Expr { span: part.span.or(span), ..part }).at(span)
     }
 
     fn folded(&mut self, function: HeatFunction, original: &Expr) -> Option<Expr> {

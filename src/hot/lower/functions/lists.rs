@@ -50,7 +50,11 @@ impl Call<'_> {
         };
         let lists = items.into_iter().map(|item| {
             let list = self.or_empty(item.value, Expr::list([]));
-            let list = if list.ty() == Type::Any { list } else { self.expect(list, Kind::List) };
+            let list = if list.ty() == Type::Any {
+                list
+            } else {
+                self.under(&item.condition, |call| call.expect(list, Kind::List))
+            };
             choose(item.condition, list, Expr::list([]))
         });
         concat(lists)

@@ -16,6 +16,8 @@ mod placeholder;
 mod repeat;
 mod replace;
 mod shape;
+#[cfg(test)]
+mod tests;
 mod text;
 mod url;
 

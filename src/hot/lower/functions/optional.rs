@@ -1,8 +1,10 @@
 //! `if`, whose form with two arguments removes the item or the entry that it stands in.
 
+use std::collections::HashSet;
+
 use super::choice::choose;
 use super::lists::concat;
-use super::maps::merge;
+use super::maps::{empty_map, merge, written_entries};
 use crate::model::{Entry, Expr, ExprKind, Function, HeatFunction};
 
 /// A value that is there only while a condition holds.
@@ -77,7 +79,7 @@ pub(super) fn settle(collection: Expr) -> Expr {
         })),
         ExprKind::Map(entries) => merge(entries.into_iter().map(|Entry { key, value }| {
             let Optional { condition, value } = value.into();
-            condition.choose(ExprKind::Map(vec![Entry { key, value }]).into(), ExprKind::Map(Vec::new()).into())
+            condition.choose(ExprKind::Map(vec![Entry { key, value }]).into(), empty_map())
         })),
         _ => return collection,
     };
@@ -96,5 +98,20 @@ pub(super) fn items(list: &Expr) -> Option<Vec<Optional>> {
             Some(lists.iter().map(items).collect::<Option<Vec<_>>>()?.into_iter().flatten().collect())
         }
         _ => None,
+    }
+}
+
+/// The entries of a map that is written in place with literal keys, each once, also after [`settle`].
+pub(super) fn entries(map: &Expr) -> Option<Vec<(String, Optional)>> {
+    match &map.kind {
+        ExprKind::Conditional(test, then, otherwise) if *otherwise.as_ref() == empty_map() => {
+            let guarded = |(key, value)| (key, Optional { condition: Expr::clone(test), value });
+            Some(written_entries(then)?.into_iter().map(guarded).collect())
+        }
+        ExprKind::Call(Function::Merge, maps) => {
+            let all: Vec<_> = maps.iter().map(entries).collect::<Option<Vec<_>>>()?.into_iter().flatten().collect();
+            (all.iter().map(|(key, _)| key).collect::<HashSet<_>>().len() == all.len()).then_some(all)
+        }
+        _ => Some(written_entries(map)?.into_iter().map(|(key, value)| (key, value.into())).collect()),
     }
 }

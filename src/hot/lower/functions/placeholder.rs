@@ -1,7 +1,7 @@
 //! Fills a placeholder in all text inside a value, as `repeat` and groups do after the functions in it ran.
 
 use super::call::Call;
-use super::choice::{branches, choose};
+use super::choice::branches;
 use super::kind::{Kind, unless_null};
 use super::replace::{add_variable, replace};
 use crate::diagnostics::Code;
@@ -58,11 +58,11 @@ impl Call<'_> {
             return value;
         }
         let (span, comments) = (value.span, value.comments.clone());
-        let mut inner = |part| self.fill(part, placeholder, carriers);
-        if let Some((test, then, otherwise)) = branches(&value) {
-            let (then, otherwise) = (inner(then), inner(otherwise));
-            return choose(test, then, otherwise).at(span).commented(comments);
+        if let Some(choice) = branches(&value) {
+            let filled = self.in_branches(choice, |call, branch| call.fill(branch, placeholder, carriers));
+            return filled.at(span).commented(comments);
         }
+        let mut inner = |part| self.fill(part, placeholder, carriers);
         let filled = match value.kind {
             ExprKind::Text(_) | ExprKind::File(_) => {
                 self.replaced(value, &[(placeholder.text.to_owned(), placeholder.replacement.clone())])
@@ -122,8 +122,7 @@ impl Call<'_> {
         if carriers.iter().any(|carrier| value.mentions(carrier)) {
             return true;
         }
-        let known = self.context.known_values(value);
-        if known.iter().any(|known| placeholder.is_in(known, placeholder.reach)) {
+        if self.known(value).iter().any(|known| placeholder.is_in(known, placeholder.reach)) {
             return true;
         }
         // A key that holds the placeholder is looked up before it is filled in, and does not come out.

@@ -6,6 +6,7 @@ use super::call::Call;
 use super::choice::branches;
 use super::json::{find_all, joined};
 use super::kind::{Kind, has_json};
+use super::optional;
 use crate::diagnostics::Code;
 use crate::model::{EmbeddedFile, Expr, ExprKind, Function, HeatFunction, TemplateFile, Type};
 
@@ -22,14 +23,18 @@ enum Piece<'a> {
 
 impl Call<'_> {
     pub fn str_replace(&mut self, function: HeatFunction, template: Expr, params: Expr) -> Expr {
-        let Some(mut params) = self.entries(params, "params") else { return Expr::gap() };
+        let content = content(&template);
+        let whole = content
+            .as_deref()
+            .filter(|_| function == HeatFunction::StrReplace)
+            .and_then(|text| with_absent_keys(text, &params));
+        let Some(mut params) = whole.or_else(|| self.entries(params, "params")) else { return Expr::gap() };
         if params.iter().any(|(key, _)| key.is_empty()) {
             return self.fail("has an empty key");
         }
-        params.sort_by_cached_key(|(key, _)| (Reverse(key.chars().count()), key.clone()));
+        sort(&mut params);
         let template = self.expect(template, Kind::Text);
         params.iter().for_each(|param| self.check_value(function, param));
-        let content = content(&template);
         if matches!(function, HeatFunction::StrReplaceStrict | HeatFunction::StrReplaceVeryStrict) {
             self.check_keys(&template, content.as_deref(), &params);
         }
@@ -76,8 +81,8 @@ impl Call<'_> {
 
     /// Takes the params in the order in which they are searched for.
     pub fn replaced(&mut self, template: Expr, params: &[Param]) -> Expr {
-        if let Some((test, then, otherwise)) = branches(&template) {
-            return test.choose(self.replaced(then, params), self.replaced(otherwise, params));
+        if let Some(choice) = branches(&template) {
+            return self.in_branches(choice, |call, template| call.replaced(template, params));
         }
         match (&template.kind, params) {
             (_, []) => template,
@@ -118,6 +123,27 @@ impl Call<'_> {
             }
         }
     }
+}
+
+fn sort(params: &mut [Param]) {
+    params.sort_by_cached_key(|(key, _)| (Reverse(key.chars().count()), key.clone()));
+}
+
+/// Params of which an `if` can remove some. An absent key stands for itself, unless that hides it from another key.
+fn with_absent_keys(text: &str, params: &Expr) -> Option<Vec<Param>> {
+    let entries = optional::entries(params)?;
+    let may_be_absent: Vec<_> =
+        entries.iter().filter(|(_, entry)| !entry.is_certain()).map(|(key, _)| key.clone()).collect();
+    let mut params: Vec<_> = entries.into_iter().map(|(key, entry)| (key.clone(), entry.or(Expr::text(key)))).collect();
+    sort(&mut params);
+    let hides_nothing = |absent: &String| {
+        let others: Vec<_> = params.iter().filter(|(key, _)| key != absent).cloned().collect();
+        let other_holes = |params| {
+            pieces(text, params).iter().filter(|piece| matches!(piece, Piece::Hole((key, _)) if key != absent)).count()
+        };
+        other_holes(&params) == other_holes(&others)
+    };
+    may_be_absent.iter().all(hides_nothing).then_some(params)
 }
 
 /// Replaces plain text, which `replace` would take for a pattern if it stands between slashes.

@@ -1,7 +1,7 @@
 //! Values as text, and the functions that join, split and hash it.
 
 use super::call::Call;
-use super::choice::{branches, choose};
+use super::choice::branches;
 use super::json::local_name;
 use super::kind::{Kind, matches, unless_null};
 use super::lists::concat;
@@ -50,8 +50,8 @@ impl Call<'_> {
         if let Some(literal) = value.literal() {
             return Expr::text(python::text(&literal)).at(value.span);
         }
-        if let (None, Some((test, then, otherwise))) = (Kind::of(&ty), branches(&value)) {
-            return test.choose(self.python_text(then), self.python_text(otherwise));
+        if let (None, Some(choice)) = (Kind::of(&ty), branches(&value)) {
+            return self.in_branches(choice, Self::python_text);
         }
         self.refuse_respelled_numbers(&value);
         match Kind::of(&ty) {
@@ -85,8 +85,8 @@ impl Call<'_> {
     }
 
     fn inserted_text_of_any(&mut self, value: Expr) -> Expr {
-        if let Some((test, then, otherwise)) = branches(&value) {
-            return test.choose(self.inserted_text(then), self.inserted_text(otherwise));
+        if let Some(choice) = branches(&value) {
+            return self.in_branches(choice, Self::inserted_text);
         }
         self.refuse_respelled_numbers(&value);
         let cure = "pass a value of one kind";
@@ -128,13 +128,14 @@ impl Call<'_> {
         if let Some(items) = optional::items(&list) {
             return concat(items.into_iter().map(|item| {
                 let comments = item.value.comments.clone();
-                let text = self.joined_item(function, item.value).commented(comments);
+                let text =
+                    self.under(&item.condition, |call| call.joined_item(function, item.value)).commented(comments);
                 item.condition.choose(Expr::list([text]), Expr::list([]))
             }));
         }
         let is_loose = |list: &Expr| list.ty().item() == Type::Any;
-        if let Some((test, then, otherwise)) = branches(&list).filter(|_| is_loose(&list)) {
-            return choose(test, self.texts(function, then), self.texts(function, otherwise));
+        if let Some(choice) = branches(&list).filter(|_| is_loose(&list)) {
+            return self.in_branches(choice, |call, list| call.texts(function, list));
         }
         let list = self.list_unless_falsy(list);
         if list.as_list().is_some() {
