@@ -55,7 +55,7 @@ impl Call<'_> {
         }
         if sequence.ty() == Type::Any && value.ty().is_text() {
             let among = Expr::call(Function::Contains, [sequence.clone(), value.clone()]);
-            return among.try_or(Expr::call(Function::StrContains, [sequence, value]));
+            return Kind::Text.test(&sequence).choose(Expr::call(Function::StrContains, [sequence, value]), among);
         }
         if sequence.ty() == Type::Any {
             self.restrict(Kind::List.test(&sequence), "a list to search", "search a string parameter for text");

@@ -73,6 +73,21 @@ impl Call<'_> {
             Some(_) => replacements.entry(name).map(|entry| entry.value.clone()).filter(|table| !table.is_null()),
             None => Some(replacements.clone().attribute(name).try_or(Expr::null())),
         });
+        if replacements.as_map().is_none() {
+            let replacements = self.or_empty(replacements, empty_map());
+            let is_part = |name| Expr::call(Function::Contains, [Expr::list(["keys", "values"].map(Expr::text)), name]);
+            let are_parts = self.all("name", replacements.through(Function::Keys), is_part);
+            self.require(are_parts, "only keys and values as its replacements");
+        } else if written_entries(&replacements)
+            .into_iter()
+            .flatten()
+            .any(|(name, _)| name != "keys" && name != "values")
+        {
+            return self.fail("needs only keys and values as its replacements");
+        }
+        for table in keys.iter().chain(&values) {
+            self.require(Kind::Map.test(table).or(table.clone().equals(Expr::null())), "maps as its replacements");
+        }
         let keys = keys.map(|table| self.reusable("new_keys", table));
         let new_key = |key: Expr| keys.as_ref().map_or_else(|| key.clone(), |table| renamed(table, &key));
         let new_value = |value: Expr| values.as_ref().map_or_else(|| value.clone(), |table| exchanged(table, &value));

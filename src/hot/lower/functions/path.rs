@@ -2,8 +2,9 @@
 
 use super::call::Call;
 use super::kind::Kind;
+use crate::diagnostics::Code;
 use crate::eval::python;
-use crate::model::{BinaryOp, Expr, ExprKind, Function, Reference, Type, Value};
+use crate::model::{BinaryOp, Expr, ExprKind, Function, Number, Reference, Type, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Path {
@@ -56,6 +57,7 @@ impl Call<'_> {
         let miss = if path == Path::Parameter { Expr::text("") } else { Expr::null() };
         let mut can_miss = false;
         for key in keys {
+            self.refuse_floats(&key);
             can_miss |= value.ty().may_be_null();
             value = match self.step(value, key, path) {
                 Step::Hit(found) => found,
@@ -75,7 +77,7 @@ impl Call<'_> {
         }
         let key_kind = Kind::of(&key.ty());
         let is_position = match key.literal() {
-            Some(Value::Number(crate::model::Number::Float(_))) => return Step::Miss,
+            Some(Value::Number(Number::Float(_))) => return Step::Miss,
             Some(Value::Text(_)) if path == Path::Attribute => false,
             Some(literal) => python::integer(&literal).is_some(),
             None => path == Path::Parameter || key_kind != Some(Kind::Text),
@@ -102,13 +104,36 @@ impl Call<'_> {
 
     /// `Fn::Select`, which also takes a collection as JSON text.
     pub fn select(&mut self, index: Expr, collection: Expr) -> Expr {
-        if self.likely_kind(&collection) != Some(Kind::Text) {
-            return self.follow(collection, vec![index], Path::Parameter);
+        let is_empty = collection.clone().equals(Expr::text("")).or(collection.clone().equals(Expr::null()));
+        let is_text = Kind::of(&collection.ty()) == Some(Kind::Text)
+            || self.known(&collection).iter().any(|known| known.as_text().is_some_and(|text| !text.is_empty()));
+        let decoded = if is_text { collection.clone().through(Function::JsonDecode) } else { collection.clone() };
+        let is_position = match index.literal() {
+            Some(literal) => Expr::bool(python::integer(&literal).is_some()),
+            None if index.ty() == Type::Number => Expr::bool(true),
+            None => index.clone().through(Function::ToNumber).through(Function::Can),
+        };
+        let fits = Kind::List.test(&decoded).and(is_position).or(Kind::Map.test(&decoded).and(Kind::Text.test(&index)));
+        let need = "a list and a position, or a map and a key";
+        if is_text {
+            self.require(is_empty.or(fits.try_or(Expr::bool(false))), &format!("{need}, as JSON text"));
+        } else if fits.as_bool() != Some(true) {
+            self.require(is_empty.or(fits), need);
         }
-        let decoded = collection.clone().through(Function::JsonDecode);
-        let is_empty = collection.clone().equals(Expr::text("")).or(collection.equals(Expr::null()));
-        self.require(is_empty.or(decoded.clone().through(Function::Can)), "a list, a map or JSON text");
         self.follow(decoded, vec![index], Path::Parameter)
+    }
+
+    /// A number such as 2.0 is no position to Python.
+    fn refuse_floats(&mut self, key: &Expr) {
+        if key.literal().is_none()
+            && self.known(key).iter().any(|known| matches!(known, Value::Number(Number::Float(_))))
+        {
+            self.lose(
+                Code::UnsupportedValue,
+                "misses at a position such as 2.0, and Terraform does not",
+                "write 2 for 2.0",
+            );
+        }
     }
 }
 

@@ -137,7 +137,13 @@ impl Call<'_> {
         if let Some(choice) = branches(&list).filter(|_| is_loose(&list)) {
             return self.in_branches(choice, |call, list| call.texts(function, list));
         }
-        let list = self.list_unless_falsy(list);
+        let list = match function {
+            HeatFunction::ListJoin => self.list_unless_falsy(list),
+            _ => {
+                let list = self.or_empty(list, Expr::list([]));
+                self.expect(list, Kind::List)
+            }
+        };
         if list.as_list().is_some() {
             return list;
         }
