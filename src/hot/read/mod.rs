@@ -1,5 +1,33 @@
 //! Reads a template, its environments and every file that they name.
 
+mod arguments;
+mod constraint;
+mod embedded;
+mod environment;
+mod expression;
+mod functions;
+mod latent;
+mod loader;
+mod nested;
+mod parameter;
+mod parameter_value;
+mod recognise;
+mod registry;
+mod resource;
+mod secrets;
+mod sections;
+mod shape;
+#[cfg(test)]
+mod tests;
+mod values;
+mod version;
+
+pub use parameter_value::convert;
+pub use recognise::{Content, recognise};
+
+use self::environment::Environments;
+use self::loader::Loader;
+use self::nested::Library;
 use super::template::Bundle;
 use crate::diagnostics::{Diagnostics, Sources};
 use crate::files::{Document, Files};
@@ -18,10 +46,22 @@ pub struct Request {
 
 /// Gives as much as could be read, so that one run finds every mistake; `None` if the root is no template at all.
 pub fn read(
-    _request: &Request,
-    _files: &dyn Files,
-    _sources: &mut Sources,
-    _diagnostics: &mut Diagnostics,
+    request: &Request,
+    files: &dyn Files,
+    sources: &mut Sources,
+    diagnostics: &mut Diagnostics,
 ) -> Option<Bundle> {
-    todo!()
+    let mut loader = Loader { files, sources, diagnostics };
+    let tree = loader.template(&request.template)?;
+    let environments = Environments::read(request, &mut loader);
+    let mut library = Library::new(&request.template.path, files);
+    let draft = sections::read(&tree, &request.template.path, &environments.registry, &mut library, &mut loader);
+    let bundle = draft.map(|draft| {
+        let mut bundle = Bundle { root: draft.template, nested: library.into_templates(), given: Default::default() };
+        values::apply(&environments, &request.parameters, &mut bundle, loader.diagnostics);
+        latent::settle(draft.latent, &bundle.root, Some(&bundle.given), loader.diagnostics);
+        bundle
+    });
+    secrets::conceal_given(&environments, bundle.as_ref(), loader.sources);
+    bundle
 }
