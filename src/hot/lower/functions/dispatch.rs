@@ -8,6 +8,9 @@ use crate::eval::{self, NoScope, python};
 use crate::model::{Expr, ExprKind, HeatFunction, Value};
 use crate::yaql;
 
+/// A guard writes its argument again, so nested calls multiply.
+const MOST_PARTS: usize = 200_000;
+
 impl Call<'_> {
     pub fn apply(&mut self, function: HeatFunction, arguments: Vec<Expr>) -> Expr {
         if function == HeatFunction::If {
@@ -23,6 +26,9 @@ impl Call<'_> {
             self.compare_known_values(original, &lowered);
             lowered
         });
+        if lowered.descendants().nth(MOST_PARTS).is_some() {
+            self.lose(Code::Limit, "grows too large in Terraform", "move its arguments into OS::Heat::Value resources");
+        }
         let span = self.span;
         let lowered = if self.has_loss { Expr::gap() } else { lowered };
         lowered.rewrite(&mut |part| Expr { span: part.span.or(span), ..part }).at(span)
@@ -61,7 +67,7 @@ impl Call<'_> {
             H::Select => self.select(next(), next()),
             H::Base64 => self.expect(next(), Kind::Text),
             H::Digest => self.digest(next(), next()),
-            H::Repeat => self.repeat(next(), next(), &next()),
+            H::Repeat => self.repeat(&next(), &next(), &next()),
             H::MapMerge => self.map_merge(next()),
             H::MapReplace => self.map_replace(next(), next()),
             H::ListConcat => self.list_concat(next()),

@@ -4,6 +4,7 @@ use super::call::Call;
 use super::choice::choose;
 use super::kind::Kind;
 use super::optional;
+use super::path::field;
 use super::shape::are_alike;
 use crate::diagnostics::Code;
 use crate::model::{Entry, Expr, ExprKind, For, Function, Type};
@@ -105,24 +106,17 @@ impl Call<'_> {
         For::map(&value, map, new_key(Expr::bound(&key, Type::Text)), entry_value).indexed(&key).into()
     }
 
-    /// The entries of a map in their written order. A computed map is held to the keys that it is known to have.
-    pub fn entries(&mut self, map: Expr, role: &str) -> Option<Vec<(String, Expr)>> {
-        if let Some(entries) = written_entries(&map) {
-            return Some(entries);
+    /// The entries of a map in their written order. Its keys must be the same whatever the inputs.
+    pub fn entries(&mut self, map: &Expr, role: &str) -> Option<Vec<(String, Expr)>> {
+        let entries = written_entries(map).or_else(|| match map.ty() {
+            Type::Object(fields) => Some(fields.keys().map(|key| (key.clone(), field(map.clone(), key))).collect()),
+            _ => None,
+        });
+        if entries.is_none() {
+            let cure = format!("write the keys of `{role}` in place, and look each value up with a path");
+            self.lose(Code::UnsupportedFunction, &format!("has computed keys in `{role}`"), &cure);
         }
-        let cure = format!("write the keys of {role} in place");
-        let known = self.known(&map);
-        let Some(first) = known.first().and_then(|value| value.as_map()) else {
-            self.lose(Code::UnsupportedFunction, &format!("has {role} whose keys are not known"), &cure);
-            return None;
-        };
-        let map = self.reusable(role, map);
-        let mut sorted: Vec<_> = first.keys().collect();
-        sorted.sort();
-        let keys = map.clone().through(Function::Keys);
-        let has_same_keys = super::compare::equal(keys, Expr::list(sorted.into_iter().map(Expr::text)));
-        self.restrict(has_same_keys, &format!("the same keys in {role} as when it was converted"), &cure);
-        Some(first.keys().map(|key| (key.clone(), super::path::field(map.clone(), key))).collect())
+        entries
     }
 }
 

@@ -8,14 +8,14 @@ use super::replace::name_for;
 use crate::diagnostics::{Code, Diagnostic};
 use crate::model::{Expr, For, Function, Reference, Type, Value};
 
-/// A longer list stays a loop, also if its items are written in place.
-const MOST_COPIES: usize = 256;
+/// Copies with more parts than this together stay a loop, also if the items are written in place.
+const MOST_PARTS: usize = 2000;
 
 /// A placeholder, and the list of what takes its place.
 type Loop = (String, Expr);
 
 impl Call<'_> {
-    pub fn repeat(&mut self, for_each: Expr, template: Expr, permutations: &Expr) -> Expr {
+    pub fn repeat(&mut self, for_each: &Expr, template: &Expr, permutations: &Expr) -> Expr {
         let Some(entries) = self.entries(for_each, "for_each") else { return Expr::gap() };
         if entries.iter().any(|(_, list)| list.is_null()) {
             return Expr::list([]);
@@ -30,8 +30,8 @@ impl Call<'_> {
                 self.require(length(first).equals(length(list)), "lists of equal length");
             }
         }
-        if let Some(rows) = written_rows(&loops, is_zipped) {
-            return Expr::list(rows.into_iter().map(|row| self.copy(&template, &loops, row, &[])));
+        if let Some(rows) = written_rows(&loops, is_zipped, MOST_PARTS / template.descendants().count()) {
+            return Expr::list(rows.into_iter().map(|row| self.copy(template, &loops, row, &[])));
         }
         if is_zipped || loops.len() == 1 {
             let name = self.context.variable(&name_for(first_key).unwrap_or_else(|| "item".to_owned()));
@@ -39,7 +39,7 @@ impl Call<'_> {
             let position = index.iter().map(|index| Expr::bound(index, Type::Number)).cycle();
             let others = loops.iter().skip(1).zip(position).map(|((_, list), position)| list.clone().index(position));
             let row = std::iter::once(Expr::bound(&name, first.ty().item())).chain(others).collect();
-            let value = self.copy(&template, &loops, row, &[Reference::Bound(name.clone())]);
+            let value = self.copy(template, &loops, row, &[Reference::Bound(name.clone())]);
             return For { index, ..For::list(&name, first.clone(), value) }.into();
         }
         let name = self.context.variable(if loops.len() == 2 { "pair" } else { "combination" });
@@ -47,7 +47,7 @@ impl Call<'_> {
             Expr::bound(&name, Type::list(Type::Text)).index(Expr::integer(position)).typed(list.ty().item())
         };
         let value =
-            self.copy(&template, &loops, (0..).zip(&loops).map(column).collect(), &[Reference::Bound(name.clone())]);
+            self.copy(template, &loops, (0..).zip(&loops).map(column).collect(), &[Reference::Bound(name.clone())]);
         For::list(&name, Expr::call(Function::SetProduct, loops.into_iter().map(|(_, list)| list)), value).into()
     }
 
@@ -106,15 +106,15 @@ fn length(list: &Expr) -> Expr {
 }
 
 /// The items of each round, if all lists are written in place and the rounds are few.
-fn written_rows(loops: &[Loop], is_zipped: bool) -> Option<Vec<Vec<Expr>>> {
+fn written_rows(loops: &[Loop], is_zipped: bool, most: usize) -> Option<Vec<Vec<Expr>>> {
     let lists: Vec<_> = loops.iter().map(|(_, list)| list.as_list()).collect::<Option<_>>()?;
     if is_zipped {
         let row = |position| lists.iter().map(|list| list.get(position).cloned()).collect();
-        return (0..lists.first()?.len()).map(row).collect();
+        return (0..lists.first().filter(|first| first.len() <= most)?.len()).map(row).collect();
     }
     lists.iter().try_fold(vec![Vec::new()], |rows: Vec<Vec<Expr>>, list| {
         let extended =
             |row: &Vec<Expr>| list.iter().map(|item| [row.clone(), vec![item.clone()]].concat()).collect::<Vec<_>>();
-        (rows.len().saturating_mul(list.len()) <= MOST_COPIES).then(|| rows.iter().flat_map(extended).collect())
+        (rows.len().saturating_mul(list.len()) <= most).then(|| rows.iter().flat_map(extended).collect())
     })
 }

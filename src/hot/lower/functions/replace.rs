@@ -23,12 +23,15 @@ enum Piece<'a> {
 
 impl Call<'_> {
     pub fn str_replace(&mut self, function: HeatFunction, template: Expr, params: Expr) -> Expr {
+        if let Some(choice) = branches(&params).filter(|_| optional::entries(&params).is_none()) {
+            return self.in_branches(choice, |call, params| call.str_replace(function, template.clone(), params));
+        }
         let content = content(&template);
         let whole = content
             .as_deref()
             .filter(|_| function == HeatFunction::StrReplace)
             .and_then(|text| with_absent_keys(text, &params));
-        let Some(mut params) = whole.or_else(|| self.entries(params, "params")) else { return Expr::gap() };
+        let Some(mut params) = whole.or_else(|| self.entries(&params, "params")) else { return Expr::gap() };
         if params.iter().any(|(key, _)| key.is_empty()) {
             return self.fail("has an empty key");
         }

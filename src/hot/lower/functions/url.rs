@@ -47,7 +47,7 @@ impl Call<'_> {
         let needs_authority = wants_host(&scheme).and(starts_with(&path, "//").negated());
         let has_slashes = has_authority.or(needs_authority);
         let lacks_slash = is_given(&path).and(starts_with(&path, "/").negated());
-        let query = given("query").map_or_else(|| Expr::text(""), |query| self.query(query));
+        let query = given("query").map_or_else(|| Expr::text(""), |query| self.query(&query));
         Expr::template([
             only_if(is_given(&scheme), [scheme, Expr::text(":")]),
             only_if(has_slashes.clone(), [Expr::text("//")]),
@@ -90,7 +90,7 @@ impl Call<'_> {
         if port.ty() == Type::Any { port } else { self.python_text(port) }
     }
 
-    fn query(&mut self, query: Expr) -> Expr {
+    fn query(&mut self, query: &Expr) -> Expr {
         let entries = self.entries(query, "query").unwrap_or_default();
         let separators = std::iter::once("?").chain(std::iter::repeat("&"));
         Expr::template(entries.into_iter().zip(separators).flat_map(|((key, value), separator)| {

@@ -101,6 +101,7 @@ fn replacing() {
         r#"{"StrReplace": ["$t", {" X": "1", "Y X": "2", "X ": "3"}]}"#,
         r#"{"StrReplace": ["$j", {"X": "1"}]}"#,
         r#"{"StrReplace": ["X Y", {"X": {"If": ["$b", "$t"]}, "Y": "y"}]}"#,
+        r#"{"StrReplace": ["X Y", {"If": ["$b", {"X": "$t"}, {"Y": "$n"}]}]}"#,
         r#"{"StrReplaceScalars": ["=X", {"X": "$j"}]}"#,
         r#"{"StrReplaceStrict": ["$t", {"XY": "1", "Y": "2"}]}"#,
         r#"{"StrReplaceVeryStrict": ["X Y", {"X": "$j", "Y": "$t"}]}"#,
@@ -209,8 +210,8 @@ fn forms_that_follow_the_known_values() {
     let faults = [
         r#"[{"GetParam": ["$j", 0]}, {"GetParam": ["$j", "-1"]}, {"GetAttr": ["$j", "0"]}, {"GetParam": ["$j", "$t"]}]"#,
         r#"{"Select": ["a", "$j"]}"#,
-        r#"{"StrReplace": ["a b", "$j"]}"#,
-        r#"{"MakeUrl": [{"query": "$j"}]}"#,
+        
+        
 r#"{"Repeat": [{"X": "$l", "Y": "$l2"}, "X/Y", false]}"#,
         r#"{"Repeat": [{"X": "$l"}, ["$t", "$o"], true]}"#,
     ]
@@ -229,7 +230,7 @@ fn what_terraform_cannot_say_is_a_loss_with_a_cure() {
         (r#"{"Digest": ["md5", "$t"]}"#, "t", r#""é""#, "only with ASCII text"),
         (r#"{"Digest": ["sha224", "$t"]}"#, "t", r#""a""#, "only with md5"),
         (r#"{"Repeat": [{"X": "$j"}, "X", true]}"#, "j", r#"{"b": 1, "a": 2}"#, "Terraform sorts them"),
-        (r#"{"StrReplace": ["X", "$j"]}"#, "other", "1", "keys are not known"),
+        (r#"{"StrReplace": ["X", "$j"]}"#, "j", r#"{"X": 1}"#, "computed keys"),
         (r#"{"ListJoin": ["", ["$n"]]}"#, "n", "1", "not numbers"),
         (r#"{"StrReplaceStrict": ["X", {"Y": "$n"}]}"#, "n", "1", "Y in its template"),
         (r#"{"ListConcatUnique": [[[1], "$j"]]}"#, "j", "[true]", "another result"),
