@@ -190,6 +190,9 @@ impl<'a> Stack<'a> {
             let has_gaps = group.get("removal_policies").is_some_and(|policies| policies.is_filled() != Some(false));
             let first = (!has_gaps && weight != Weight::DORMANT).then_some("0");
             put_index(&mut properties, variable.text(), first);
+            if let Content::Map(entries) = &mut properties.content {
+                entries.retain(|_, value| !value.is_null());
+            }
         }
         self.check_definition(member, properties, weight);
     }
@@ -204,17 +207,11 @@ fn properties_weight(resource: &Resource, weight: Weight) -> Weight {
     }
 }
 
-/// Makes a member's properties from the group's: the index is put in, and what is null is left out.
+/// Text that holds the variable becomes unknown if the index is, and all text if the variable is.
 fn put_index(node: &mut Node, variable: Option<&str>, index: Option<&str>) {
     match &mut node.content {
-        Content::List(items) => {
-            items.retain(|item| !item.is_null());
-            items.iter_mut().for_each(|item| put_index(item, variable, index));
-        }
-        Content::Map(entries) => {
-            entries.retain(|_, value| !value.is_null());
-            entries.values_mut().for_each(|value| put_index(value, variable, index));
-        }
+        Content::List(items) => items.iter_mut().for_each(|item| put_index(item, variable, index)),
+        Content::Map(entries) => entries.values_mut().for_each(|value| put_index(value, variable, index)),
         Content::Scalar(Value::Text(text)) => match (variable, index) {
             (Some(variable), Some(index)) => *text = text.replace(variable, index),
             (Some(variable), None) if !text.contains(variable) => {}
