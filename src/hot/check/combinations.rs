@@ -1,5 +1,6 @@
 //! The combinations of properties that Heat's resource types refuse, from their `validate` methods.
 
+use super::findings::either;
 use super::node::Node;
 use crate::diagnostics::Code;
 use crate::eval::python;
@@ -49,10 +50,10 @@ pub enum Combination {
     Ordered(&'static str, &'static str, &'static [Test]),
 }
 
-/// What is wrong with a map, and the properties that take part.
+/// What is wrong with a map, and the tests of the properties that take part.
 pub struct Breach {
     pub code: Code,
-    pub properties: Vec<&'static str>,
+    pub tests: Vec<Test>,
     pub cause: String,
     pub cure: String,
 }
@@ -60,7 +61,6 @@ pub struct Breach {
 impl Combination {
     pub fn breach(&self, owner: &str, map: &Node) -> Option<Breach> {
         let all_hold = |tests: &[Test]| tests.iter().all(|test| test.holds(map));
-        let names = |tests: &[Test]| tests.iter().map(|test| test.property()).collect::<Vec<_>>();
         match *self {
             Exclusive(tests) => {
                 let mut holding = tests.iter().filter(|test| test.holds(map));
@@ -68,17 +68,17 @@ impl Combination {
                 let [first, second] = pair.map(describe);
                 Some(Breach {
                     code: Code::ConflictingProperties,
-                    properties: names(&pair),
+                    tests: pair.to_vec(),
                     cause: format!("{first} cannot go with {second}"),
                     cure: "remove or change one of the two".to_owned(),
                 })
             }
             Needs(given, lacking) if all_hold(given) && all_hold(lacking) => {
-                let wanted = super::findings::either(&names(lacking));
+                let wanted = either(&lacking.iter().map(|test| test.property()).collect::<Vec<_>>());
                 let with: String = given.iter().map(|test| format!(" with {}", describe(*test))).collect();
                 Some(Breach {
                     code: Code::MissingProperty,
-                    properties: names(given),
+                    tests: given.to_vec(),
                     cause: format!("`{owner}`{with} needs {wanted}"),
                     cure: format!("give {wanted}"),
                 })
@@ -86,7 +86,7 @@ impl Combination {
             Ordered(low, high, tests) if all_hold(tests) && map.get(low)?.integer()? > map.get(high)?.integer()? => {
                 Some(Breach {
                     code: Code::ConflictingProperties,
-                    properties: vec![low, high],
+                    tests: vec![Filled(low), Filled(high)],
                     cause: format!("`{low}` is greater than `{high}`"),
                     cure: format!("lower `{low}` or raise `{high}`"),
                 })

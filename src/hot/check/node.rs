@@ -6,7 +6,10 @@ use super::findings::Weight;
 use super::stack::Stack;
 use crate::diagnostics::{Severity, Span};
 use crate::eval::{self, python};
+use crate::hot::template::Kind;
 use crate::model::{Entry, Expr, ExprKind, HeatFunction, Value};
+
+const NULL_IDS: [&str; 4] = ["OS::Neutron::", "OS::Nova::KeyPair", "OS::Heat::Stack", "OS::Heat::SwiftSignalHandle"];
 
 #[derive(Clone, Debug)]
 pub struct Node {
@@ -23,7 +26,8 @@ pub enum Origin {
     Literal,
     Function,
     ResourceId,
-    Attribute,
+    /// What is null while Heat validates, as every attribute is.
+    Runtime,
 }
 
 #[derive(Clone, Debug)]
@@ -109,10 +113,10 @@ impl Node {
         if let Content::Scalar(value) = &self.content { python::integer(value) } else { None }
     }
 
-    /// The weight of a mistake in this value. Heat's validation does not see attributes.
+    /// The weight of a mistake in this value. Heat's validation misses what is null at that time.
     pub fn severity(&self, weight: Weight) -> Severity {
         let is_container = matches!(self.content, Content::List(_) | Content::Map(_));
-        if self.origin == Origin::Attribute && (!is_container || self.value().is_known()) {
+        if self.origin == Origin::Runtime && (!is_container || self.value().is_known()) {
             weight.deferred().values
         } else {
             weight.values
@@ -145,19 +149,27 @@ impl Stack<'_> {
                 }
             }
             ExprKind::Heat(HeatFunction::GetResource, arguments) => match arguments.first().and_then(Expr::as_text) {
-                Some(name) => node(Origin::ResourceId, Content::Id(name.to_owned())),
+                Some(name) => node(self.id_origin(name), Content::Id(name.to_owned())),
                 None => node(Origin::ResourceId, Content::Scalar(Value::Unknown)),
             },
             _ => {
                 let origin = origin(expr);
                 let value = eval::evaluate(expr, &self.view(weight)).unwrap_or_else(|failure| {
-                    let weight = if origin == Origin::Attribute { weight.deferred() } else { weight };
+                    let weight = if origin == Origin::Runtime { weight.deferred() } else { weight };
                     self.report(weight.values, *failure);
                     Value::Unknown
                 });
                 Node::new(value, expr.span, origin)
             }
         })
+    }
+
+    /// Until a resource exists, Heat takes its name for its id, or for some types null.
+    fn id_origin(&self, resource: &str) -> Origin {
+        match self.template.resources.get(resource).map(|resource| resource.definition.kind) {
+            Some(Kind::Builtin(ty)) if NULL_IDS.iter().any(|start| ty.name.starts_with(start)) => Origin::Runtime,
+            _ => Origin::ResourceId,
+        }
     }
 }
 
@@ -167,7 +179,7 @@ fn last_origin<'a>(parts: impl IntoIterator<Item = &'a Node>) -> Origin {
 
 pub fn origin(expr: &Expr) -> Origin {
     let origins = expr.descendants().map(|part| match part.kind {
-        ExprKind::Heat(HeatFunction::GetAttr, _) => Origin::Attribute,
+        ExprKind::Heat(HeatFunction::GetAttr, _) => Origin::Runtime,
         ExprKind::Heat(HeatFunction::GetResource, _) => Origin::ResourceId,
         ExprKind::Heat(..) => Origin::Function,
         _ => Origin::Literal,

@@ -122,7 +122,7 @@ impl<'a> Stack<'a> {
     /// Heat evaluates all properties before any resource exists, and refuses the template if a function then fails.
     fn check_with_null_attributes(&self, properties: &Expr, weight: Weight) {
         let values = properties.as_map().into_iter().flatten().map(|entry| &entry.value);
-        for value in values.filter(|value| weight != Weight::DORMANT && node::origin(value) == Origin::Attribute) {
+        for value in values.filter(|value| weight != Weight::DORMANT && node::origin(value) == Origin::Runtime) {
             let Err(mut failure) = eval::evaluate(value, &self.view_at(Moment::Validation)) else { continue };
             if eval::evaluate(value, &self.view(weight)).err().is_none_or(|later| later.cause != failure.cause) {
                 failure.cause += ", since attributes are null while Heat validates";

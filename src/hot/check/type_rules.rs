@@ -39,11 +39,12 @@ impl Stack<'_> {
     }
 
     fn check_combination(&self, combination: &Combination, owner: &str, map: &Node, weight: Weight) {
-        let Some(Breach { code, properties, cause, cure }) = combination.breach(owner, map) else { return };
-        let nodes: Vec<_> = properties.iter().filter_map(|name| map.get(name)).collect();
-        let severity = nodes.iter().map(|node| node.severity(weight)).min().unwrap_or(map.severity(weight));
+        let Some(Breach { code, tests, cause, cure }) = combination.breach(owner, map) else { return };
+        let values = tests.iter().filter(|test| !matches!(test, Given(_))).filter_map(|test| map.get(test.property()));
+        let severity = values.map(|node| node.severity(weight)).min().unwrap_or(map.severity(weight));
+        let nodes = tests.iter().filter_map(|test| map.get(test.property()));
         // A default has no place.
-        let mut spans = nodes.iter().map(|node| node.key_span).filter(|span| *span != Span::NONE);
+        let mut spans = nodes.map(|node| node.key_span).filter(|span| *span != Span::NONE);
         let diagnostic = Diagnostic::error(code, spans.next().unwrap_or(map.key_span), cause).cure(cure);
         self.report(severity, spans.fold(diagnostic, |diagnostic, span| diagnostic.related(span, "the other one")));
     }
