@@ -40,6 +40,12 @@ impl Findings {
 
     pub fn into_diagnostics(self) -> impl Iterator<Item = Diagnostic> {
         let mut found: Vec<_> = self.0.into_inner().into_values().collect();
+        // A function fails for its syntax error too, which says more.
+        let bad_syntax: Vec<_> = found.iter().filter(|each| each.code == Code::Syntax).map(|each| each.span).collect();
+        let has_bad_syntax = |span: Span| {
+            bad_syntax.iter().any(|inner| inner.file == span.file && span.range().contains(&inner.range().start))
+        };
+        found.retain(|each| each.code != Code::FailedFunction || !has_bad_syntax(each.span));
         found.sort_by_key(|diagnostic| diagnostic.span);
         found.into_iter().map(|mut diagnostic| {
             diagnostic.cause += match diagnostic.severity {

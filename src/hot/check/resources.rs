@@ -87,7 +87,7 @@ impl<'a> Stack<'a> {
     fn check_values(&self, resource: &Resource) -> Option<Built> {
         let weight = if self.holds(resource.condition.as_ref()) == Some(true) { self.weight } else { Weight::DORMANT };
         let definition = &resource.definition;
-        if resource.condition.is_some() {
+        if resource.condition.is_some() && weight != Weight::DORMANT {
             self.check_type(definition, weight);
         }
         self.check_policies(resource, weight);
@@ -105,10 +105,11 @@ impl<'a> Stack<'a> {
         (weight != Weight::DORMANT).then_some(built)
     }
 
-    /// The reader leaves the types of conditional resources to the checker, which knows whether they are needed.
+    /// The reader leaves an unknown type to the checker if it is under a condition that holds.
     fn check_type(&self, definition: &Definition, weight: Weight) {
         let name = &definition.type_name;
-        if matches!(definition.kind, Kind::Unresolved) && !name.value.is_empty() {
+        let is_file = name.value.ends_with(".yaml") || name.value.ends_with(".template");
+        if matches!(definition.kind, Kind::Unresolved) && !name.value.is_empty() && !is_file {
             let known = schema::resource_types().map(|known| known.name);
             let cure = suggest(&name.value, known, "map it to a template in an environment's `resource_registry`");
             let cause = format!("Heat has no resource type `{}`", name.value);
