@@ -163,7 +163,7 @@ pub struct Resource {
 /// What a resource shares with the member of a group.
 #[derive(Debug)]
 pub struct Definition {
-    /// As written, before the registry is applied.
+    /// As written, before the registry is applied. Empty if the reader has reported why it leads nowhere.
     pub type_name: Spanned<String>,
     pub kind: Kind,
     /// A map, or a function that gives one. Old spellings stand as written.
@@ -179,7 +179,7 @@ pub struct Definition {
 pub enum Kind {
     Builtin(&'static ResourceType),
     Nested(TemplateId),
-    /// Reported already as an error, unless the resource is switched off or a function computes the name.
+    /// Reported already, unless the resource has a condition that holds: that is left to the checker.
     Unresolved,
 }
 

@@ -4,7 +4,7 @@ use super::functions::{FACADE_KEYS, Form, Function};
 use super::resource::RESOURCE_GROUP;
 use super::sections::Reader;
 use super::{shape, version};
-use crate::diagnostics::{Code, Diagnostic, Span, nearest};
+use crate::diagnostics::{Code, Diagnostic, Severity, Span, nearest};
 use crate::hot::template::Version;
 use crate::model::{Expr, ExprKind, HeatFunction as Heat};
 
@@ -14,8 +14,8 @@ const URL_PARTS: [&str; 8] = ["scheme", "username", "password", "host", "port", 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Stage {
     Parse,
-    /// In validation or evaluation.
-    Use,
+    Validate,
+    Evaluate,
 }
 
 pub struct Fault {
@@ -48,7 +48,7 @@ pub fn condition(written: Expr) -> Result<Expr, Fault> {
         ExprKind::Number(_) | ExprKind::List(_) | ExprKind::Map(_) => {
             let error = Diagnostic::error(Code::BadArguments, span, "this is not a condition")
                 .cure("write a condition's name, a boolean, or one function such as `equals`, `not`, `and` or `or`");
-            Err(Fault::new(Stage::Use, error))
+            Err(Fault::new(Stage::Validate, error))
         }
         _ => Ok(written),
     }
@@ -111,7 +111,7 @@ impl Call {
 
     fn name(&self, argument: Expr) -> Result<Expr, Fault> {
         let fits = argument.as_text().is_some() || is_computed(&argument);
-        if fits { Ok(argument) } else { Err(self.fault(Stage::Use, "needs a name, as text")) }
+        if fits { Ok(argument) } else { Err(self.fault(Stage::Evaluate, "needs a name, as text")) }
     }
 
     fn other_keys<'a>(&'a self, known: &'a [&str]) -> impl Iterator<Item = (&'a str, Span)> {
@@ -134,12 +134,11 @@ impl Call {
         // Heat looks at the arguments of these three only when it evaluates them.
         let is_late = matches!(function, Heat::Digest | Heat::StrSplit | Heat::MapReplace);
         if is_late && is_computed(&self.written) {
-            let Fault { stage, diagnostic } =
-                self.fault(Stage::Use, "has a computed list of arguments, which has no equivalent");
-            let loss = Diagnostic::loss(Code::UnsupportedFunction, diagnostic.span, diagnostic.cause);
-            return Err(Fault::new(stage, Diagnostic { cure: diagnostic.cure, ..loss }));
+            let mut fault = self.fault(Stage::Validate, "has a computed list of arguments, which cannot be converted");
+            fault.diagnostic.severity = Severity::Loss;
+            return Err(fault);
         }
-        let items = self.items(if is_late { Stage::Use } else { Stage::Parse }, least, most)?;
+        let items = self.items(if is_late { Stage::Evaluate } else { Stage::Parse }, least, most)?;
         Ok(match function {
             Heat::And | Heat::Or => call(function, items.into_iter().map(condition).collect::<Result<Vec<_>, _>>()?),
             _ => call(function, items),
@@ -156,7 +155,7 @@ impl Reader<'_, '_> {
             Form::Whole(function) => call(function, [this.written]),
             // Heat never looks past the index.
             Form::Listed(Heat::StrSplit, ..) if count > Some(3) => {
-                call(Heat::StrSplit, this.items(Stage::Use, 2, usize::MAX)?.into_iter().take(3))
+                call(Heat::StrSplit, this.items(Stage::Evaluate, 2, usize::MAX)?.into_iter().take(3))
             }
             Form::Listed(function, least, most) => this.listed(function, least, most)?,
             Form::GetParam => {
@@ -176,9 +175,7 @@ impl Reader<'_, '_> {
             Form::GetFile => match this.written.as_text() {
                 Some(name) => self.embed(name, this.written.span),
                 None => {
-                    return Err(
-                        this.fault(Stage::Use, "needs a path in plain text, since files are read before functions run")
-                    );
+                    return Err(this.fault(Stage::Evaluate, "needs a path in plain text"));
                 }
             },
             Form::If if count == Some(2) && version < Version::Wallaby => {
@@ -210,10 +207,10 @@ impl Reader<'_, '_> {
                 call(Heat::Yaql, [expression, this.optional("data").unwrap_or_else(no_data)])
             }
             Form::MakeUrl if this.written.as_map().is_none() => {
-                return Err(this.fault(Stage::Use, "takes a map of arguments"));
+                return Err(this.fault(Stage::Validate, "takes a map of arguments"));
             }
             Form::MakeUrl => {
-                this.only_keys(Stage::Use, &URL_PARTS)?;
+                this.only_keys(Stage::Validate, &URL_PARTS)?;
                 call(Heat::MakeUrl, [this.written])
             }
             Form::Facade(keys) => {
@@ -252,10 +249,10 @@ impl Reader<'_, '_> {
 
     fn repeat(&mut self, this: &Call) -> Result<Expr, Fault> {
         let (for_each, template) = (this.keyed("for_each")?, this.keyed("template")?);
-        let for_each = this.map(Stage::Use, "for_each", for_each)?;
+        let for_each = this.map(Stage::Validate, "for_each", for_each)?;
         let has_map = for_each.as_map().into_iter().flatten().any(|entry| entry.value.as_map().is_some());
         if has_map && self.version < Version::Newton {
-            return Err(this.too_early(Stage::Use, "a map in place of a list", Version::Newton));
+            return Err(this.too_early(Stage::Evaluate, "a map in place of a list", Version::Newton));
         }
         let permutations = this.optional("permutations").filter(|_| self.version >= Version::Pike);
         let known: &[&str] =

@@ -2,7 +2,7 @@
 
 use super::arguments::{self, Fault, Stage};
 use super::functions::{self, FUNCTIONS, Form, Function};
-use super::latent::Latent;
+use super::latent::{Latent, Owner};
 use super::sections::Reader;
 use super::version;
 use crate::diagnostics::{Code, Diagnostic, Severity, Span, nearest};
@@ -67,7 +67,7 @@ impl Reader<'_, '_> {
         let outcome = if let Some((since, successor)) = function.removed.filter(|(since, _)| *since <= version) {
             let cause = format!("`{name}` was removed in version {}", version::date(since));
             let error = Diagnostic::error(Code::UnknownFunction, field.key, cause).cure(format!("use {successor}"));
-            Err(Fault::new(Stage::Use, error))
+            Err(Fault::new(Stage::Validate, error))
         } else if has(if place == Place::Value { function.in_values } else { function.in_conditions }) {
             self.apply(function, field, place, &mut comments)
         } else if has(function.in_values) {
@@ -121,12 +121,16 @@ impl Reader<'_, '_> {
 
     /// Reports the fault, now or when the conditions over it are known, and gives the gap that stands for it.
     fn fail(&mut self, fault: Fault, span: Span) -> Expr {
-        let resource = self.guards.resource.iter().filter(|_| fault.stage == Stage::Use);
-        let conditions: Vec<_> = resource.chain(&self.guards.parsed_if).cloned().collect();
-        if conditions.is_empty() || fault.diagnostic.severity != Severity::Error {
-            self.report(*fault.diagnostic);
+        let resource = self.guards.resource_condition().filter(|_| fault.stage != Stage::Parse);
+        let conditions: Vec<_> = resource.into_iter().chain(self.guards.parsed_if.clone()).collect();
+        let error = *fault.diagnostic;
+        if fault.stage == Stage::Evaluate && matches!(self.guards.owner, Owner::Output) {
+            let cause = format!("{}, so Heat gives this output no value", error.cause);
+            self.report(Diagnostic { severity: Severity::Loss, cause, ..error });
+        } else if conditions.is_empty() || error.severity != Severity::Error {
+            self.report(error);
         } else {
-            self.latent.push(Latent::Expression { conditions, error: *fault.diagnostic });
+            self.latent.push(Latent::Conditional { conditions, error });
         }
         Expr::gap().at(span)
     }

@@ -15,14 +15,30 @@ const MAX_CONDITION_CHAIN: usize = 8;
 pub struct Guards {
     /// Heat parses the place only if all of these hold.
     pub parsed_if: Vec<Expr>,
+    pub owner: Owner,
+}
+
+#[derive(Default)]
+pub enum Owner {
+    /// A named condition, or a resource without a condition.
+    #[default]
+    Unconditional,
     /// Heat parses a switched-off resource, but neither validates nor evaluates it.
-    pub resource: Option<Expr>,
+    ConditionalResource(Expr),
+    /// An output that cannot be evaluated does not fail its stack.
+    Output,
+}
+
+impl Guards {
+    pub fn resource_condition(&self) -> Option<Expr> {
+        if let Owner::ConditionalResource(condition) = &self.owner { Some(condition.clone()) } else { None }
+    }
 }
 
 pub enum Latent {
     /// It left a gap, so it stops a conversion even where Heat does not reach it.
-    Expression { conditions: Vec<Expr>, error: Diagnostic },
-    /// The checker reports an unknown type on a resource that is switched on.
+    Conditional { conditions: Vec<Expr>, error: Diagnostic },
+    /// An unknown type. The checker reports it if the resource is switched on.
     Type { condition: Expr, error: Diagnostic },
     /// Heat converts a default only when the parameter is given no value.
     Default { parameter: String, error: Diagnostic },
@@ -51,7 +67,7 @@ pub fn settle(
             .fold(Diagnostic { severity, ..error }, |softened, condition| softened.related(condition.span, label))
     };
     diagnostics.extend(latent.into_iter().filter_map(|latent| match latent {
-        Latent::Expression { conditions, error } => match conditions.iter().find(|condition| !holds(condition)) {
+        Latent::Conditional { conditions, error } => match conditions.iter().find(|condition| !holds(condition)) {
             None => Some(error),
             skipping => Some(softened(error, Severity::Loss, skipping)),
         },

@@ -57,8 +57,12 @@ impl Loader<'_> {
     }
 
     pub fn template(&mut self, document: &Document) -> Option<Tree> {
-        let (_, tree) = self.parse(document, yaml::parse_template);
-        tree.inspect(|tree| secrets::conceal_defaults(tree, self.sources))
+        let (file, tree) = self.parse(document, yaml::parse_template);
+        match &tree {
+            Some(tree) => secrets::conceal_defaults(tree, self.sources),
+            None => secrets::conceal_unparsed_defaults(file, self.sources),
+        }
+        tree
     }
 
     /// Adds the document to the sources, and reports what is wrong with its syntax.

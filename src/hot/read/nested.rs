@@ -6,11 +6,12 @@ use std::rc::Rc;
 
 use indexmap::IndexMap;
 
+use super::latent;
 use super::loader::{Loader, Location};
 use super::recognise::{self, Content};
 use super::registry::Registry;
-use super::{latent, sections};
-use crate::diagnostics::{Code, Diagnostic, Span};
+use super::sections::{self, Draft};
+use crate::diagnostics::{Code, Diagnostic, Diagnostics, Span};
 use crate::files::{Document, Files};
 use crate::hot::template::{Kind, Template, TemplateId};
 use crate::yaml::Tree;
@@ -46,11 +47,18 @@ struct Link {
     named_at: Span,
 }
 
+/// What came of a nested template. The resource that uses it decides how much its mistakes weigh.
+#[derive(Clone)]
+pub struct Reading {
+    pub id: Option<TemplateId>,
+    pub diagnostics: Diagnostics,
+}
+
 pub struct Library {
     templates: IndexMap<(PathBuf, Vec<Use>), Template>,
     trees: HashMap<PathBuf, Option<Rc<Tree>>>,
     /// By path, registry and depth.
-    readings: HashMap<(Location, Registry, usize), Option<TemplateId>>,
+    readings: HashMap<(Location, Registry, usize), Reading>,
     chain: Vec<Link>,
 }
 
@@ -65,18 +73,34 @@ impl Library {
         self.templates.into_values().collect()
     }
 
-    /// `None` once the reason is reported.
     pub fn load(
         &mut self,
         location: &Location,
         named_at: Span,
         registry: Registry,
         loader: &mut Loader<'_>,
-    ) -> Option<TemplateId> {
-        let reading = (location.clone(), registry, self.chain.len());
-        if let Some(known) = self.readings.get(&reading) {
-            return *known;
+    ) -> Reading {
+        let key = (location.clone(), registry, self.chain.len());
+        if let Some(known) = self.readings.get(&key) {
+            return known.clone();
         }
+        let mut diagnostics = Diagnostics::default();
+        let mut own_loader = Loader { files: loader.files, sources: loader.sources, diagnostics: &mut diagnostics };
+        let id = self.read(location, named_at, &key.1, &mut own_loader);
+        let reading = Reading { id, diagnostics };
+        if id.is_some() {
+            self.readings.insert(key, reading.clone());
+        }
+        reading
+    }
+
+    fn read(
+        &mut self,
+        location: &Location,
+        named_at: Span,
+        registry: &Registry,
+        loader: &mut Loader<'_>,
+    ) -> Option<TemplateId> {
         let (path, file) = loader.fetch(location, named_at)?;
         let link = Link { identity: file.identity.clone(), path: path.to_owned(), named_at };
         if let Some(error) = self.recursion(&link).or_else(|| self.excess(named_at)) {
@@ -91,17 +115,14 @@ impl Library {
             return None;
         }
         self.chain.push(link);
-        let draft = sections::read(&tree, path, &reading.1, self, loader);
+        let draft = sections::read(&tree, path, registry, self, loader);
         self.chain.pop();
-        let id = draft.map(|draft| {
-            latent::settle(draft.latent, &draft.template, None, loader.diagnostics);
-            let entry = self.templates.entry((file.identity, draft.uses));
-            let id = TemplateId(entry.index());
-            entry.or_insert(draft.template);
-            id
-        });
-        self.readings.insert(reading, id);
-        id
+        let Draft { template, latent, uses } = draft?;
+        latent::settle(latent, &template, None, loader.diagnostics);
+        let entry = self.templates.entry((file.identity, uses));
+        let id = TemplateId(entry.index());
+        entry.or_insert(template);
+        Some(id)
     }
 
     fn recursion(&self, next: &Link) -> Option<Diagnostic> {

@@ -44,19 +44,12 @@ fn text(value: &Value) -> Value {
     if value.is_known() { Value::Text(python::text(value)) } else { Value::Unknown }
 }
 
-/// Python's `int`, or else its `float`.
+/// Python counts a boolean as a number.
 pub(super) fn number(value: &Value) -> Option<Number> {
     match value {
         Value::Number(number) => Some(*number),
         Value::Bool(value) => Some(Number::Integer((*value).into())),
-        Value::Text(text) => {
-            let is_digit = |character: char| character.is_ascii_digit();
-            let groups: Vec<_> = text.trim().split('_').collect();
-            let is_joint = |pair: &[&str]| matches!(pair, [left, right] if left.ends_with(is_digit) && right.starts_with(is_digit));
-            let digits = groups.windows(2).all(is_joint).then(|| groups.concat())?;
-            let float = || digits.parse().ok().filter(|float: &f64| float.is_finite()).map(Number::Float);
-            digits.parse().ok().map(Number::Integer).or_else(float)
-        }
+        Value::Text(text) => python::number(text).filter(|number| number.as_f64().is_finite()),
         Value::Null | Value::List(_) | Value::Map(_) | Value::Unknown => None,
     }
 }

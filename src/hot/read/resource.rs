@@ -1,11 +1,11 @@
 //! Resources, their types, and the members of groups.
 
-use super::latent::{Guards, Latent};
-use super::nested::Use;
+use super::latent::{Guards, Latent, Owner};
+use super::nested::{Reading, Use};
 use super::registry::{self, Registry, Resolution};
 use super::sections::{Reader, definition_comments};
 use super::{parameter, shape, version};
-use crate::diagnostics::{Code, Diagnostic, Span, Spanned, nearest};
+use crate::diagnostics::{Code, Diagnostic, Severity, Span, Spanned, nearest};
 use crate::hot::schema;
 use crate::hot::template::Version::{Icehouse, Newton};
 use crate::hot::template::{Definition, Kind, Resource, Version};
@@ -57,7 +57,7 @@ impl Reader<'_, '_> {
             }
             self.condition(&condition.value)
         });
-        self.guards = Guards { parsed_if: Vec::new(), resource: condition.clone() };
+        self.guards.owner = condition.clone().map_or(Owner::Unconditional, Owner::ConditionalResource);
         let mut properties = self.map_field(map, "properties").unwrap_or_else(|| empty_map(field.key));
         let comments =
             [definition_comments(comments, map, "properties"), std::mem::take(&mut properties.comments)].concat();
@@ -126,13 +126,16 @@ impl Reader<'_, '_> {
 
     fn definition(
         &mut self,
-        type_name: Spanned<String>,
+        mut type_name: Spanned<String>,
         name: &str,
         registry: &Registry,
         properties: Expr,
         metadata: Option<Expr>,
     ) -> Definition {
-        let kind = self.kind(&type_name, name, registry);
+        let kind = self.kind(&type_name, name, registry).unwrap_or_else(|| {
+            type_name.value.clear();
+            Kind::Unresolved
+        });
         self.uses.push(Use::of(kind));
         let member = match kind {
             Kind::Builtin(builtin) => GROUPS.iter().find(|(group, _)| *group == builtin.name),
@@ -157,27 +160,42 @@ impl Reader<'_, '_> {
         Some(self.definition(type_name, MEMBER_NAME, registry, properties, part("metadata")))
     }
 
-    fn kind(&mut self, type_name: &Spanned<String>, name: &str, registry: &Registry) -> Kind {
+    /// `None` once the reason is reported.
+    fn kind(&mut self, type_name: &Spanned<String>, name: &str, registry: &Registry) -> Option<Kind> {
         let (location, named_at, inner) = match registry.resolve(&type_name.value, name) {
-            Resolution::Builtin(builtin) => return Kind::Builtin(builtin),
+            Resolution::Builtin(builtin) => return Some(Kind::Builtin(builtin)),
             Resolution::OwnFile => (self.folder.join(&type_name.value), type_name.span, registry.below(name)),
             Resolution::File { location, span, rest } => (location, span, rest.below(name)),
             Resolution::Unknown(last) => {
                 let error = unknown_type(type_name, last, registry);
-                match self.guards.resource.clone() {
-                    Some(condition) => self.latent.push(Latent::Type { condition, error }),
-                    None => self.report(error),
-                }
-                return Kind::Unresolved;
+                let Some(condition) = self.guards.resource_condition() else {
+                    self.report(error);
+                    return None;
+                };
+                self.latent.push(Latent::Type { condition, error });
+                return Some(Kind::Unresolved);
             }
             Resolution::Circular(span) => {
                 let cause = format!("the registry maps `{}` round in a circle", type_name.value);
                 let error = Diagnostic::error(Code::Cycle, type_name.span, cause).related(span, "part of the circle");
                 self.report(error.cure("end the chain at a built-in type or a template"));
-                return Kind::Unresolved;
+                return None;
             }
         };
-        self.library.load(&location, named_at, inner, self.loader).map_or(Kind::Unresolved, Kind::Nested)
+        let Reading { id, diagnostics } = self.library.load(&location, named_at, inner, self.loader);
+        for diagnostic in diagnostics {
+            // Heat reads every file and its version, but no more of a template that only a switched-off resource uses.
+            let is_about_file = id.is_none()
+                || matches!(diagnostic.code, Code::UnreadableFile | Code::OutsideRoot | Code::BadVersion | Code::Cycle);
+            match self.guards.resource_condition().filter(|_| diagnostic.severity == Severity::Error && !is_about_file)
+            {
+                Some(condition) => {
+                    self.latent.push(Latent::Conditional { conditions: vec![condition], error: diagnostic })
+                }
+                None => self.report(diagnostic),
+            }
+        }
+        id.map(Kind::Nested)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Stars out secrets in the sources, so that no message shows them.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use super::environment::{self, Environments};
 use super::parameter;
@@ -12,7 +13,12 @@ use crate::yaml::{Node, Tree};
 /// An alias inside the value points elsewhere, so every part is concealed.
 fn conceal(value: &Node, sources: &mut Sources) {
     for part in value.descendants() {
-        sources.conceal(part.span);
+        // YAML cuts an unquoted secret short at ` #`, and takes the rest for a comment.
+        let Range { start, end } = part.span.range();
+        let after = sources.get(part.span.file).and_then(|file| file.text.get(end..)).unwrap_or_default();
+        let has_comment = after.trim_start_matches([' ', '\t']).starts_with('#');
+        let comment = after.lines().next().filter(|_| has_comment).unwrap_or_default();
+        sources.conceal(Span::new(part.span.file, start..end + comment.len()));
     }
 }
 
@@ -25,6 +31,13 @@ pub fn conceal_defaults(template: &Tree, sources: &mut Sources) {
         for value in definition.get("default").into_iter().chain(repeated.map(|repeat| &repeat.earlier.value)) {
             conceal(value, sources);
         }
+    }
+}
+
+/// A secret with a sign such as `*` or `@` in front is a likely cause of the syntax error.
+pub fn conceal_unparsed_defaults(template: FileId, sources: &mut Sources) {
+    if sources.get(template).is_some_and(|file| file.text.contains("hidden")) {
+        conceal_line_ends(template, |line| Some(line.split_once("default")?.1.split_once(':')?.1), sources);
     }
 }
 
@@ -41,20 +54,28 @@ pub fn conceal_given(environments: &Environments, bundle: Option<&Bundle>, sourc
     for value in secret.chain(&environments.strays) {
         conceal(value, sources);
     }
+    let is_known = |name: &str| is_plain.contains_key(name) || environment::SECTIONS.contains(&name);
     for file in &environments.unreadable {
-        conceal_lines(*file, |name| is_plain.contains_key(name) || environment::SECTIONS.contains(&name), sources);
+        conceal_line_ends(
+            *file,
+            |line| {
+                let named = line.split_once(':').filter(|(name, _)| is_known(name.trim().trim_matches(['"', '\''])));
+                Some(named.map_or(line, |(_, rest)| rest))
+            },
+            sources,
+        );
     }
 }
 
-/// Leaves only the indentation, and the known names that open a line.
-fn conceal_lines(file: FileId, is_known: impl Fn(&str) -> bool, sources: &mut Sources) {
+/// For a file that has no tree. `secret_end` gives the end of a line that may be a secret.
+fn conceal_line_ends(file: FileId, secret_end: impl Fn(&str) -> Option<&str>, sources: &mut Sources) {
     let text = sources.get(file).map(|source| source.text.clone()).unwrap_or_default();
-    let mut start = 0;
+    let mut line_end = 0;
     for line in text.split_inclusive('\n') {
-        let named = line.split_once(':').filter(|(name, _)| is_known(name.trim().trim_matches(['"', '\''])));
-        let secret = named.map_or(line, |(_, rest)| rest).trim_start();
-        let from = start + line.len() - secret.len();
-        sources.conceal(Span::new(file, from..from + secret.trim_end().len()));
-        start += line.len();
+        line_end += line.len();
+        if let Some(secret) = secret_end(line).map(str::trim_start) {
+            let start = line_end - secret.len();
+            sources.conceal(Span::new(file, start..start + secret.trim_end().len()));
+        }
     }
 }

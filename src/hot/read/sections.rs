@@ -4,7 +4,7 @@ use std::path::Path;
 
 use indexmap::IndexMap;
 
-use super::latent::{Guards, Latent};
+use super::latent::{Guards, Latent, Owner};
 use super::loader::{Loader, Location};
 use super::nested::{Library, Use};
 use super::recognise::{self, Content, VERSION_KEY};
@@ -168,7 +168,7 @@ impl Reader<'_, '_> {
         };
         version::only_keys(map, "an output", &OUTPUT_KEYS, self.version, self.loader.diagnostics);
         let condition = field.value.get("condition").filter(|node| !node.is_null()).map(|node| self.condition(node));
-        self.guards = Guards { parsed_if: condition.iter().cloned().collect(), resource: None };
+        self.guards = Guards { parsed_if: condition.iter().cloned().collect(), owner: Owner::Output };
         let value = shape::required(map, "value", &owner, field.key, self.loader.diagnostics);
         let mut value = value.map_or(gap, |value| self.expression(&value.value));
         self.guards = Guards::default();

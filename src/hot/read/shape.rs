@@ -2,8 +2,7 @@
 
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Span, nearest};
 use crate::eval::python;
-use crate::model::Value;
-use crate::yaml::{Field, Map, Node, NodeKind};
+use crate::yaml::{Field, Map, Node};
 
 pub fn mismatch(what: &str, wanted: &str, found: &str, span: Span) -> Diagnostic {
     let cure = if found == "null" { format!("give it {wanted}, or remove it") } else { format!("write {wanted} here") };
@@ -51,13 +50,7 @@ pub fn required<'a>(
 
 /// Whether Python takes the value for true.
 pub fn is_truthy(node: &Node) -> bool {
-    match &node.kind {
-        NodeKind::Scalar(Value::Bool(value)) => *value,
-        NodeKind::Scalar(Value::Number(number)) => number.as_f64() != 0.0,
-        NodeKind::Scalar(other) => other.as_text().is_some_and(|text| !text.is_empty()),
-        NodeKind::List(items) => !items.is_empty(),
-        NodeKind::Map(map) => !map.is_empty(),
-    }
+    python::is_truthy(&node.to_value())
 }
 
 /// A description or a label, for which Heat takes any value.
