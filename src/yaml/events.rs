@@ -105,8 +105,16 @@ fn explain(error: &libyaml_safer::Error, excerpt: Excerpt<'_>) -> SyntaxError {
         return syntax_error(excerpt.character_at(place.unwrap_or(0)), "YAML allows no control characters", cure);
     };
     let problem = error.problem();
-    let cure = if excerpt.text.get(place..).is_some_and(|rest| rest.starts_with('\t')) {
+    let (before, rest) = excerpt.text.split_at_checked(place).unwrap_or_default();
+    // A key that lacks its colon is noticed only on the line after it.
+    let above = before.rsplit('\n').filter(|line| !line.trim_ascii().is_empty()).take(2);
+    let mut nearby = above.chain(rest.lines().take(1)).flat_map(str::chars);
+    let cure = if rest.starts_with('\t') {
         "indent with spaces, not tabs"
+    } else if rest.starts_with("```") {
+        "remove the Markdown fence lines"
+    } else if nearby.any(|found| found == '：' || (found.is_whitespace() && !found.is_ascii())) {
+        "a no-break space, or a full-width space or colon, is on this line or just above: type a plain one"
     } else if problem.contains("cannot start any token") {
         "put the value in quotes"
     } else if problem.contains("escape") || problem.contains("hexdecimal") {

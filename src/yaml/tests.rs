@@ -82,6 +82,13 @@ fn errors_have_a_place_and_a_cause() {
 }
 
 #[test]
+fn pasted_text_gets_a_cure_that_names_the_cause() {
+    for (written, cure) in [("```yaml\na: 1\n```", "Markdown"), ("a:\u{a0}1\n\nb: 2", "no-break space")] {
+        assert!(parse_template(written, Span::NONE.file).unwrap_err().cure.unwrap().contains(cure), "{written}");
+    }
+}
+
+#[test]
 fn spans_cover_what_is_written() {
     let text = "\n\né:\n  b: [1, 2]\n  c: |\n    x\n\n# next\nd: 1";
     let root = tree(text).root;

@@ -42,6 +42,7 @@ pub enum Form {
 }
 
 pub const FACADE_KEYS: [&str; 3] = ["metadata", "deletion_policy", "update_policy"];
+const EARLY_FACADE_KEYS: [&str; 3] = ["Metadata", "DeletionPolicy", "UpdatePolicy"];
 const REPLACE_USAGE: &str = "{template: text, params: {key: value}}";
 
 const fn value(name: &'static str, since: Version, form: Form, usage: &'static str) -> Function {
@@ -102,7 +103,7 @@ pub const FUNCTIONS: &[Function] = &[
     early("Fn::Base64", Form::Whole(Heat::Base64), "text", "the text itself"),
     early("Fn::GetAZs", Form::AvailabilityZones, "''", "a parameter"),
     early("Fn::MemberListToMap", Form::Listed(Heat::MemberListToMap, 3, 3), "[key name, value name, list]", "a map"),
-    early("Fn::ResourceFacade", Form::Facade(["Metadata", "DeletionPolicy", "UpdatePolicy"]), "Metadata", "`resource_facade`"),
+    early("Fn::ResourceFacade", Form::Facade(EARLY_FACADE_KEYS), "Metadata", "`resource_facade`"),
 ];
 
 pub fn named(name: &str) -> Option<Function> {

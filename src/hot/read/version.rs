@@ -20,7 +20,7 @@ const VERSIONS: [(Version, &str, &str); 11] = [
     (Version::Wallaby, "2021-04-16", "wallaby"),
 ];
 
-pub const LATEST: Version = Version::Wallaby;
+const LATEST: Version = Version::Wallaby;
 
 pub fn date(version: Version) -> &'static str {
     VERSIONS.iter().find(|(known, ..)| *known == version).map_or("", |(_, date, _)| date)
@@ -36,16 +36,17 @@ pub fn read(field: &Field, diagnostics: &mut Diagnostics) -> Version {
         return version;
     }
     let named = VERSIONS.into_iter().find(|(.., name)| written.eq_ignore_ascii_case(name));
-    let is_date = written.starts_with("20");
-    let closest =
-        named.or_else(|| VERSIONS.into_iter().rfind(|(_, date, _)| is_date && date.get(..7) <= written.get(..7)));
-    let closest = closest.map_or(LATEST, |(version, ..)| version);
+    let is_date = written.starts_with("20") && written.get(4..5) == Some("-");
+    let dated = || VERSIONS.into_iter().rfind(|(_, date, _)| is_date && date.get(..7) <= written.get(..7));
+    let closest = named.or_else(dated).map(|(version, ..)| version);
     let dates = VERSIONS.map(|(_, date, _)| date).join(", ");
-    diagnostics.push(
-        Diagnostic::error(Code::BadVersion, shape::place(field), "Heat has no such template version")
-            .cure(format!("write `{}`; the versions are {dates}", date(closest))),
-    );
-    closest
+    let cure = match closest {
+        Some(closest) => format!("write `{}`; the versions are {dates}", date(closest)),
+        None => format!("write one of these, as year-month-day: {dates}"),
+    };
+    let error = Diagnostic::error(Code::BadVersion, shape::place(field), "Heat has no such template version");
+    diagnostics.push(error.cure(cure));
+    closest.unwrap_or(LATEST)
 }
 
 pub fn upgrade(since: Version) -> String {

@@ -59,7 +59,8 @@ fn strategies_merge_the_environments() {
         ("t.yaml", &hot("parameters: {l: {type: comma_delimited_list}, m: {type: json}, d: {type: json}}")),
         (
             "env1",
-            "parameter_merge_strategies: {default: merge, d: deep_merge}\nparameters: {l: a, m: &m {x: [1], y: 1}, d: *m}",
+            "parameter_merge_strategies: {default: merge, d: deep_merge}\n\
+             parameters: {l: a, m: &m {x: [1], y: 1}, d: *m}",
         ),
         ("env2", "parameters: {l: b, m: &m {x: [2]}, d: *m}"),
     ]);
