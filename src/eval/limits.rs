@@ -14,6 +14,11 @@ pub fn allow(size: usize) -> Outcome<usize> {
     if size <= LARGEST_VALUE { Ok(size) } else { Err(Stop::TooLarge) }
 }
 
+/// For comparing each item of one list with each of another.
+pub fn allow_comparisons(left: usize, right: usize) -> Outcome<()> {
+    allow(left.saturating_mul(right)).map(drop)
+}
+
 /// The size of a value that is within the limits.
 pub fn size(value: &Value) -> Outcome<usize> {
     size_below(value, DEEPEST_VALUE)

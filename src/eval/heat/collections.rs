@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 use indexmap::IndexMap;
 
 use super::as_text;
-use crate::eval::python;
 use crate::eval::stop::{Outcome, Stop, all, known};
+use crate::eval::{limits, python};
 use crate::model::Value;
 
 fn as_list<'a>(value: &'a Value, wanted: &str) -> Outcome<&'a [Value]> {
@@ -79,6 +79,7 @@ pub fn concat(lists: &Value) -> Outcome<Vec<Value>> {
 }
 
 pub fn unique(items: Vec<Value>) -> Outcome {
+    limits::allow_comparisons(items.len(), items.len())?;
     let mut result = Vec::new();
     for item in items {
         if !holds(&result, &item)? {
@@ -97,6 +98,7 @@ pub fn filter(values: &Value, sequence: &Value) -> Outcome {
         return Ok(sequence.clone());
     }
     let values = as_list(values, "a list of values to drop")?;
+    limits::allow_comparisons(items.len(), values.len())?;
     let mut kept = Vec::new();
     for item in items {
         if !holds(values, item)? {

@@ -105,6 +105,10 @@ fn replacement(key: &str, value: &Value, collections: Collections, strictness: S
 }
 
 pub fn join(delimiter: &Value, lists: &[Value], collections: Collections) -> Outcome {
+    let delimiter = as_text(delimiter, "text as its delimiter");
+    if let Err(fault @ Stop::Fault { .. }) = delimiter {
+        return Err(fault);
+    }
     let item = |item: &Value| match item {
         Value::Null => Ok(String::new()),
         Value::List(_) | Value::Map(_) => collection_text(item, collections),
@@ -116,7 +120,7 @@ pub fn join(delimiter: &Value, lists: &[Value], collections: Collections) -> Out
         _ if collections == Collections::AsJson && !python::is_truthy(list) => Ok(Vec::new()),
         other => Err(Stop::needs("a list to join", other, "put the value in brackets")),
     }))?;
-    limits::join(&items.concat(), as_text(delimiter, "text as its delimiter")?).map(Value::Text)
+    limits::join(&items.concat(), delimiter?).map(Value::Text)
 }
 
 pub fn split(delimiter: &Value, whole: &Value, index: Option<&Value>) -> Outcome {

@@ -95,8 +95,10 @@ fn position(items: &Value, value: &Value) -> Outcome<Option<usize>> {
 }
 
 fn distinct(items: &Value) -> Outcome {
+    let items = uniform(list(known(items)?)?)?;
+    limits::allow_comparisons(items.len(), items.len())?;
     let mut kept = Vec::new();
-    for item in uniform(list(known(items)?)?)? {
+    for item in items {
         if !kept.contains(&item) {
             kept.push(item);
         }

@@ -36,10 +36,10 @@ impl Stack<'_> {
     }
 
     fn ask_path(&self, definition: &Definition, path: &[Expr], weight: Weight, severity: Severity) {
-        if let Some((first, path)) = path.split_first()
-            && let Some(name) = self.name(Some(first), weight)
-        {
-            self.ask(definition, Question { name, path, weight, severity });
+        let Some((first, path)) = path.split_first().filter(|(first, _)| !first.is_null()) else { return };
+        match self.name(first, weight) {
+            Some(name) => self.ask(definition, Question { name, path, weight, severity }),
+            None => self.check_is_text(first, Weight { values: severity, ..weight }),
         }
     }
 

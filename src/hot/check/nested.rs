@@ -4,7 +4,7 @@ use super::findings::Weight;
 use super::node::{Content, Node};
 use super::parameters;
 use super::properties::Checker;
-use super::stack::{Stack, Values};
+use super::stack::{Stack, Values, kept};
 use crate::diagnostics::{Code, Diagnostic};
 use crate::eval::json;
 use crate::hot::schema::Shape;
@@ -51,7 +51,7 @@ impl Stack<'_> {
                 let node = self.argument(name, parameter.kind, node, weight);
                 let value =
                     parameters::checked(&node, &format!("`{name}`"), &parameter.constraints, severity, findings);
-                arguments.insert(name.clone(), value);
+                arguments.insert(name.clone(), kept(value));
             } else if parameter.default.is_none() && parameter.environment_default.is_none() {
                 checker.missing(owner, name, properties);
             }

@@ -20,7 +20,7 @@ pub struct Node {
     pub content: Content,
 }
 
-/// What a value is computed from. A list or a map has the last of its parts' origins.
+/// What a value is computed from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Origin {
     Literal,
@@ -115,12 +115,7 @@ impl Node {
 
     /// The weight of a mistake in this value. Heat's validation misses what is null at that time.
     pub fn severity(&self, weight: Weight) -> Severity {
-        let is_container = matches!(self.content, Content::List(_) | Content::Map(_));
-        if self.origin == Origin::Runtime && (!is_container || self.value().is_known()) {
-            weight.deferred().values
-        } else {
-            weight.values
-        }
+        if self.origin == Origin::Runtime { weight.deferred().values } else { weight.values }
     }
 }
 
@@ -173,8 +168,9 @@ impl Stack<'_> {
     }
 }
 
+/// A list or a map that is written in place is there during validation, whatever it holds.
 fn last_origin<'a>(parts: impl IntoIterator<Item = &'a Node>) -> Origin {
-    parts.into_iter().map(|part| part.origin).max().unwrap_or(Origin::Literal)
+    parts.into_iter().map(|part| part.origin.min(Origin::ResourceId)).max().unwrap_or(Origin::Literal)
 }
 
 pub fn origin(expr: &Expr) -> Origin {

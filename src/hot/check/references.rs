@@ -48,9 +48,9 @@ impl<'a> Stack<'a> {
         self.walk(expr, weight, Section::Outputs, &mut Vec::new());
     }
 
-    pub fn name<'e>(&self, expr: Option<&'e Expr>, weight: Weight) -> Option<Name<'e>> {
-        let Value::Text(text) = self.peek(expr?, weight) else { return None };
-        Some(Name { text, expr: expr? })
+    pub fn name<'e>(&self, expr: &'e Expr, weight: Weight) -> Option<Name<'e>> {
+        let Value::Text(text) = self.peek(expr, weight) else { return None };
+        Some(Name { text, expr })
     }
 
     fn walk(&self, expr: &Expr, weight: Weight, section: Section, uses: &mut Vec<Use<'a>>) {
@@ -85,7 +85,7 @@ impl<'a> Stack<'a> {
     }
 
     fn check_parameter(&self, name: &Expr, weight: Weight) {
-        let Some(name) = self.name(Some(name), weight) else { return self.check_is_text(name, weight) };
+        let Some(name) = self.name(name, weight) else { return self.check_is_text(name, weight) };
         let declared = || self.template.parameters.keys().map(String::as_str);
         if self.template.parameters.contains_key(&name.text) || PSEUDO_PARAMETERS.contains(&name.text.as_str()) {
             return;
@@ -99,7 +99,7 @@ impl<'a> Stack<'a> {
         self.report(weight.values, Diagnostic::error(Code::UnknownParameter, name.expr.span, cause).cure(cure));
     }
 
-    fn check_is_text(&self, name: &Expr, weight: Weight) {
+    pub fn check_is_text(&self, name: &Expr, weight: Weight) {
         let value = self.peek(name, weight);
         if value != Value::Unknown {
             let cause = format!("a name must be text, but this is {}", value.describe());
@@ -109,7 +109,7 @@ impl<'a> Stack<'a> {
     }
 
     fn check_condition_name(&self, name: &Expr, weight: Weight) {
-        let Some(name) = self.name(Some(name), weight) else { return };
+        let Some(name) = self.name(name, weight) else { return };
         if self.template.conditions.contains_key(&name.text) {
             let mut used = self.used_conditions.borrow_mut();
             let heaviest = used.entry(name.text).or_insert(weight.structure);
@@ -126,7 +126,7 @@ impl<'a> Stack<'a> {
     }
 
     fn check_resource_name(&self, expr: &Expr, weight: Weight, severity: Severity) -> Option<Use<'a>> {
-        let Some(name) = self.name(Some(expr), weight) else {
+        let Some(name) = self.name(expr, weight) else {
             self.check_is_text(expr, weight);
             return None;
         };

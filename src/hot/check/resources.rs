@@ -5,7 +5,7 @@ use super::findings::{Weight, suggest};
 use super::node::{self, Content, Node, Origin};
 use super::properties::Checker;
 use super::references::{Name, Use};
-use super::stack::{Built, Moment, Stack, Values};
+use super::stack::{Built, Moment, Stack, Values, kept};
 use crate::diagnostics::{Code, Diagnostic, Severity};
 use crate::eval;
 use crate::hot::schema::{self, Openness, ResourceType};
@@ -164,7 +164,7 @@ impl<'a> Stack<'a> {
         match definition.kind {
             Kind::Nested(id) => {
                 let attributes = self.check_nested(id, &definition.type_name.value, &properties, weight);
-                Built { properties, attributes }
+                Built { attributes, ..Built::default() }
             }
             Kind::Builtin(ty) if ty.openness != Openness::Anything => {
                 let properties =
@@ -173,9 +173,10 @@ impl<'a> Stack<'a> {
                 if let Some(member) = &definition.member {
                     self.check_member(member, &properties, weight);
                 }
-                Built { attributes: known_attributes(ty, &properties), properties }
+                let user_data_format = properties.get("user_data_format").and_then(Node::text).map(str::to_owned);
+                Built { attributes: known_attributes(ty, &properties), user_data_format }
             }
-            Kind::Builtin(_) | Kind::Unresolved => Built { properties, attributes: Values::new() },
+            Kind::Builtin(_) | Kind::Unresolved => Built::default(),
         }
     }
 
@@ -235,5 +236,5 @@ fn known_attributes(ty: &ResourceType, properties: &Node) -> Values {
                 | (Some(Some("json")), Value::Map(_))
         )
     };
-    value.filter(is_unconverted).map(|value| ("value".to_owned(), value)).into_iter().collect()
+    value.filter(is_unconverted).map(|value| ("value".to_owned(), kept(value))).into_iter().collect()
 }

@@ -7,7 +7,6 @@ use indexmap::IndexMap;
 
 use super::findings::{Findings, Weight};
 use super::nested::Checked;
-use super::node::Node;
 use super::parameters;
 use crate::diagnostics::{Diagnostic, Severity, Span};
 use crate::eval::{self, Failure, Scope};
@@ -15,6 +14,12 @@ use crate::hot::template::{Bundle, Template};
 use crate::model::{Expr, HeatFunction, Value};
 
 pub type Values = IndexMap<String, Value>;
+
+/// A value to remember for other expressions. Large ones are forgotten, since each could feed a larger one.
+pub fn kept(value: Value) -> Value {
+    const LONGEST: usize = 64 << 10;
+    if eval::python::json(&value).len() <= LONGEST { value } else { Value::Unknown }
+}
 
 /// What all the stacks of a bundle share.
 pub struct Run<'a> {
@@ -30,8 +35,9 @@ impl<'a> Run<'a> {
 }
 
 /// What is known of a resource that has been checked.
+#[derive(Default)]
 pub struct Built {
-    pub properties: Node,
+    pub user_data_format: Option<String>,
     pub attributes: Values,
 }
 
@@ -72,7 +78,7 @@ impl<'a> Stack<'a> {
             let weight = self.weight_under(output.condition.as_ref()).deferred();
             self.check_output_references(&output.value, weight);
             let value = self.locate(&output.value, weight).map_or(Value::Null, |node| node.value());
-            (name.clone(), if weight == Weight::DORMANT { Value::Unknown } else { value })
+            (name.clone(), if weight == Weight::DORMANT { Value::Unknown } else { kept(value) })
         });
         outputs.collect()
     }

@@ -8,7 +8,6 @@ use super::node::{Content, Node};
 use super::stack::Stack;
 use crate::diagnostics::{Code, Diagnostic, Span};
 use crate::hot::schema;
-use crate::hot::template::Kind;
 
 impl Stack<'_> {
     pub fn check_type_rules(&self, ty: &str, properties: &Node, weight: Weight) {
@@ -52,9 +51,7 @@ impl Stack<'_> {
     fn deaf_server<'n>(&self, deployment: &'n Node) -> Mistake<'n> {
         let server = deployment.get("server")?;
         let Content::Id(name) = &server.content else { return None };
-        let format = self.built.get(name.as_str())?.properties.get("user_data_format")?;
-        let is_server = matches!(self.template.resources.get(name)?.definition.kind, Kind::Builtin(_));
-        (is_server && format.text()? != "SOFTWARE_CONFIG").then_some(())?;
+        self.built.get(name.as_str())?.user_data_format.as_ref().filter(|format| *format != "SOFTWARE_CONFIG")?;
         let cause = format!("the server `{name}` does not listen for deployments");
         mistake(Code::BadValue, server, &cause, "give that server `user_data_format: SOFTWARE_CONFIG`")
     }
