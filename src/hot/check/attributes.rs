@@ -31,7 +31,7 @@ impl<'e> Question<'e> {
 impl Stack<'_> {
     pub fn check_attribute(&self, resource: &str, path: &[Expr], weight: Weight) {
         if let Some(resource) = self.template.resources.get(resource) {
-            self.ask_path(&resource.definition, path, weight, weight.structure);
+            self.ask_path(&resource.definition, path, weight, weight.arguments());
         }
     }
 

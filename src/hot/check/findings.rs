@@ -20,6 +20,11 @@ impl Weight {
     /// For what is switched off, or may be.
     pub const DORMANT: Self = Self { structure: Severity::Warning, values: Severity::Warning };
 
+    /// For a function's arguments, which Heat validates wherever it would ever evaluate the function.
+    pub fn arguments(self) -> Severity {
+        if self.values == Severity::Warning { Severity::Warning } else { self.structure }
+    }
+
     /// For values that Heat computes only when the stack runs.
     pub fn deferred(self) -> Self {
         Self { values: self.values.min(Severity::Loss), ..self }

@@ -161,7 +161,7 @@ impl<'a> Stack<'a> {
     fn check_yaql(&self, expression: &Expr, weight: Weight) {
         if let Some(Err(yaql::Error::Syntax(why))) = expression.as_text().map(yaql::validate) {
             let diagnostic = Diagnostic::error(Code::Syntax, expression.span, format!("this is not yaql: {why}"));
-            self.report(weight.structure, diagnostic.cure("correct the expression"));
+            self.report(weight.arguments(), diagnostic.cure("correct the expression"));
         }
     }
 }

@@ -167,6 +167,9 @@ impl<'a> Stack<'a> {
                 Built { attributes, ..Built::default() }
             }
             Kind::Builtin(ty) if ty.openness != Openness::Anything => {
+                // Heat turns this old property into a character class without validating it.
+                let has_sequence = ty.name == "OS::Heat::RandomString" && properties.get("sequence").is_some();
+                let weight = if has_sequence { weight.deferred() } else { weight };
                 let properties =
                     Checker::new(&self.run.findings, weight).properties(ty.name, &ty.properties, &properties);
                 self.check_type_rules(ty.name, &properties, weight);
