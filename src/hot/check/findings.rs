@@ -54,6 +54,7 @@ impl Findings {
         found.sort_by_key(|diagnostic| diagnostic.span);
         found.into_iter().map(|mut diagnostic| {
             diagnostic.cause += match diagnostic.severity {
+                _ if diagnostic.code == Code::Limit => "",
                 Severity::Loss => " (Heat finds this only when the stack runs)",
                 Severity::Warning => " (Heat may never get here)",
                 Severity::Note | Severity::Error => "",
