@@ -210,8 +210,6 @@ fn forms_that_follow_the_known_values() {
     let faults = [
         r#"[{"GetParam": ["$j", 0]}, {"GetParam": ["$j", "-1"]}, {"GetAttr": ["$j", "0"]}, {"GetParam": ["$j", "$t"]}]"#,
         r#"{"Select": ["a", "$j"]}"#,
-        
-        
 r#"{"Repeat": [{"X": "$l", "Y": "$l2"}, "X/Y", false]}"#,
         r#"{"Repeat": [{"X": "$l"}, ["$t", "$o"], true]}"#,
     ]
