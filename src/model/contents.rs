@@ -75,6 +75,14 @@ impl Item {
         }
     }
 
+    pub fn depends_on(&self) -> &[Reference] {
+        match self {
+            Self::Resource(resource) => &resource.depends_on,
+            Self::Call(call) => &call.depends_on,
+            Self::Local(_) | Self::Gap(_) => &[],
+        }
+    }
+
     pub fn depends_on_mut(&mut self) -> Option<&mut Vec<Reference>> {
         match self {
             Self::Resource(resource) => Some(&mut resource.depends_on),

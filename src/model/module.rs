@@ -210,6 +210,44 @@ impl Body {
         })
     }
 
+    /// Gives an argument another value, in its place.
+    pub fn replace(&mut self, name: &str, value: Expr) {
+        for item in &mut self.0 {
+            if let BodyItem::Argument(argument) = item
+                && argument.name == name
+            {
+                argument.value = value.clone();
+            }
+        }
+    }
+
+    pub fn remove(&mut self, name: &str) -> Option<Expr> {
+        let value = self.get(name).cloned();
+        self.0.retain(|item| !matches!(item, BodyItem::Argument(argument) if argument.name == name));
+        value
+    }
+
+    pub fn blocks<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Block> {
+        self.0.iter().filter_map(move |item| match item {
+            BodyItem::Block(block) if block.name == name => Some(block),
+            BodyItem::Argument(_) | BodyItem::Block(_) => None,
+        })
+    }
+
+    /// Sets an argument of the one block of this name, which is added if need be.
+    pub fn set_in(&mut self, block_name: &str, name: &str, value: Expr) {
+        if self.blocks(block_name).next().is_none() {
+            self.add_block(block_name, Self::default());
+        }
+        for item in &mut self.0 {
+            if let BodyItem::Block(block) = item
+                && block.name == block_name
+            {
+                block.body.set(name, value.clone());
+            }
+        }
+    }
+
     pub fn add_block(&mut self, name: &str, body: Self) {
         self.0.push(BodyItem::Block(Block { name: name.to_owned(), dynamic: None, body, comments: Comments::new() }));
     }

@@ -66,6 +66,18 @@ impl Expr {
         self.references().any(|mentioned| mentioned == reference)
     }
 
+    /// Whether it means the same anywhere in its module, since it reads no variable of a loop round it.
+    pub fn is_closed(&self) -> bool {
+        let binders =
+            self.descendants().filter_map(|part| if let ExprKind::For(each) = &part.kind { Some(each) } else { None });
+        let bound: Vec<&String> = binders.flat_map(|each| each.index.iter().chain([&each.item])).collect();
+        self.references().all(|reference| match reference {
+            Reference::Bound(name) => bound.contains(&name),
+            Reference::CountIndex | Reference::EachKey | Reference::EachValue => false,
+            _ => true,
+        })
+    }
+
     pub fn has_gap(&self) -> bool {
         self.descendants().any(|part| part.kind == ExprKind::Gap)
     }

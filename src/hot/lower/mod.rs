@@ -1,10 +1,36 @@
 //! Lowers Heat's types and functions into the model.
 
+mod attributes;
+mod coerce;
+mod companions;
+mod expression;
+mod frame;
 pub mod functions;
+mod group;
+mod implicit;
+mod inputs;
+mod instances;
+mod interface;
+mod known;
+mod lookup;
+mod name_or_id;
+mod names;
+mod nested;
+mod order;
+mod outputs;
+mod properties;
+mod resource;
+mod scope;
+mod sequence;
+mod services;
+mod table;
 
 use super::template::Bundle;
 use crate::diagnostics::Diagnostics;
-use crate::model::Stack;
+use crate::model::{GivenValue, Stack, Value};
+use inputs::Supplied;
+use interface::Run;
+use scope::Scope;
 
 /// The name of the stack, which Heat puts into the names that it generates.
 #[derive(Clone, Debug)]
@@ -14,6 +40,38 @@ pub struct StackName {
 }
 
 /// Every loss is reported, and its stand-in or a gap is in the result.
-pub fn lower(_bundle: &Bundle, _stack_name: &StackName, _diagnostics: &mut Diagnostics) -> Stack {
-    todo!()
+pub fn lower(bundle: &Bundle, stack_name: &StackName, diagnostics: &mut Diagnostics) -> Stack {
+    let mut run = Run::default();
+    // A module is lowered at its first call, for all that its callers are known to pass. A later call may pass more.
+    let (mut root, interface) = loop {
+        let lowered = Scope::lower(bundle, &bundle.root, &inputs::root_usage(bundle), &mut run);
+        if !run.start_again() {
+            break lowered;
+        }
+    };
+
+    let mut given = Vec::new();
+    let mut give = |input: &String, value: Value| given.push(GivenValue { input: input.clone(), value });
+    for (parameter, input) in &interface.inputs {
+        if let Some(value) = bundle.given.get(parameter) {
+            give(input, value.value.clone());
+        }
+    }
+    for (supplied, input) in &interface.supplied {
+        match supplied {
+            Supplied::StackName => {
+                if let Some(variable) = root.inputs.iter_mut().find(|variable| variable.name == *input) {
+                    variable.default = Some(stack_name.default.as_str().into());
+                }
+                if let Some(name) = &stack_name.given {
+                    give(input, name.as_str().into());
+                }
+            }
+            Supplied::Secret { value, .. } => give(input, value.clone()),
+            Supplied::Facade(_) => {}
+        }
+    }
+
+    diagnostics.extend(run.diagnostics);
+    Stack { root, modules: run.modules, given }
 }

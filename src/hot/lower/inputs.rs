@@ -1,0 +1,166 @@
+//! A module's inputs: one for each parameter, and those that carry what Heat passes to a stack by itself.
+
+use indexmap::IndexMap;
+
+use super::functions;
+use super::interface::{Scenario, Usage};
+use super::names::Names;
+use crate::diagnostics::{Code, Diagnostic, Diagnostics, Span};
+use crate::hot::template::{Bundle, Parameter, ParameterType, Template};
+use crate::model::{Check, Comments, Expr, Input, Reference, Sensitivity, Type, Value};
+
+/// An input that no parameter stands for.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Supplied {
+    StackName,
+    /// The `metadata`, `deletion_policy` or `update_policy` of the calling resource.
+    Facade(String),
+    /// A hidden value from `parameter_defaults`. It comes down from the root, so that only the file of values has it.
+    Secret {
+        parameter: String,
+        ty: Type,
+        value: Value,
+    },
+}
+
+#[derive(Debug)]
+pub struct Inputs {
+    names: Names,
+    /// By parameter, with the type that the callers' values are known to have.
+    declared: IndexMap<String, (Input, Type)>,
+    supplied: Vec<(Supplied, Input)>,
+}
+
+/// The root runs with the given values, and with its defaults if the user drops those.
+pub fn root_usage(bundle: &Bundle) -> Usage {
+    let default = |parameter: &Parameter| parameter.default.as_ref().map(|default| default.value.clone());
+    let given = |name: &String| bundle.given.get(name).map(|given| given.value.clone());
+    let scenario = |pick: &dyn Fn(&String, &Parameter) -> Option<Value>| -> Scenario {
+        let value = |(name, parameter)| (String::clone(name), pick(name, parameter).unwrap_or(Value::Unknown));
+        bundle.root.parameters.iter().map(value).collect()
+    };
+    let mut scenarios = vec![
+        scenario(&|name, parameter| given(name).or_else(|| default(parameter))),
+        scenario(&|name, parameter| default(parameter).or_else(|| given(name))),
+    ];
+    scenarios.dedup();
+    Usage { scenarios, ..Usage::default() }
+}
+
+impl Inputs {
+    pub fn declare(template: &Template, usage: &Usage, diagnostics: &mut Diagnostics) -> Self {
+        let mut names = Names::for_inputs();
+        let claimed = names.claim_all(template.parameters.keys(), "value");
+        let mut declared = IndexMap::new();
+        for ((name, parameter), legal) in template.parameters.iter().zip(claimed.values()) {
+            if legal != name {
+                let cause = format!("Terraform does not allow a variable named `{name}`, so it is `{legal}`");
+                diagnostics.push(Diagnostic::note(Code::Renamed, parameter.span, cause));
+            }
+            let input = functions::input(legal, parameter, &mut |diagnostic| diagnostics.push(diagnostic));
+            let ty =
+                usage.types.get(name).filter(|passed| refines(parameter.kind, passed)).unwrap_or(&input.ty).clone();
+            declared.insert(name.clone(), (input, ty));
+        }
+        Self { names, declared, supplied: Vec::new() }
+    }
+
+    pub fn reference(&self, parameter: &str) -> Option<Reference> {
+        self.declared.get(parameter).map(|(input, _)| Reference::Input(input.name.clone()))
+    }
+
+    pub fn value(&self, parameter: &str) -> Option<Expr> {
+        let (_, ty) = self.declared.get(parameter)?;
+        Some(Expr::from(self.reference(parameter)?).typed(ty.clone()))
+    }
+
+    /// Gives a `json` parameter the shape of the one property that it feeds.
+    pub fn reshape(&mut self, parameter: &str, shape: Type) {
+        if let Some((input, ty)) = self.declared.get_mut(parameter) {
+            input.ty = shape.clone();
+            *ty = shape;
+        }
+    }
+
+    pub fn validate(&mut self, name: &str, check: Check) {
+        let declared = self.declared.values_mut().map(|(input, _)| input);
+        let mut inputs = declared.chain(self.supplied.iter_mut().map(|(_, input)| input));
+        if let Some(input) = inputs.find(|input| input.name == name).filter(|input| !input.validations.contains(&check))
+        {
+            input.validations.push(check);
+        }
+    }
+
+    /// Refers to a supplied input, which its first use declares.
+    pub fn supply(&mut self, supplied: Supplied) -> Expr {
+        if let Some((_, input)) = self.supplied.iter().find(|(known, _)| *known == supplied) {
+            return Expr::from(Reference::Input(input.name.clone())).typed(input.ty.clone());
+        }
+        let (name, ty, description, sensitivity) = match &supplied {
+            Supplied::StackName => {
+                let description = "Prefix of the names that Heat would generate".to_owned();
+                ("stack_name".to_owned(), Type::Text, description, Sensitivity::Plain)
+            }
+            Supplied::Facade(key) => {
+                let description = format!("The {key} of the resource that this module stands for");
+                (format!("resource_{key}"), Type::Any, description, Sensitivity::Plain)
+            }
+            Supplied::Secret { parameter, ty, .. } => {
+                let description = format!("Passed to the modules that take {parameter}");
+                (parameter.clone(), ty.clone(), description, Sensitivity::Secret)
+            }
+        };
+        let input = Input {
+            name: self.names.claim(&name),
+            ty,
+            description: Some(description),
+            default: None,
+            sensitivity,
+            validations: Vec::new(),
+            comments: Comments::new(),
+            span: Span::NONE,
+        };
+        self.supplied.push((supplied.clone(), input));
+        self.supply(supplied)
+    }
+
+    /// The inputs in order, the name of each parameter's, and the name of each supplied one.
+    pub fn finish(mut self, template: &Template) -> (Vec<Input>, IndexMap<String, String>, Vec<(Supplied, String)>) {
+        self.name_groups(template);
+        let names =
+            self.declared.iter().map(|(parameter, (input, _))| (parameter.clone(), input.name.clone())).collect();
+        let supplied = self.supplied.iter().map(|(supplied, input)| (supplied.clone(), input.name.clone())).collect();
+        let declared = self.declared.into_values().map(|(input, _)| input);
+        (declared.chain(self.supplied.into_iter().map(|(_, input)| input)).collect(), names, supplied)
+    }
+
+    /// Terraform has no groups of variables, so each becomes a comment above the first of its members.
+    fn name_groups(&mut self, template: &Template) {
+        for group in template.parameter_groups.iter().rev() {
+            let mut places: Vec<_> =
+                group.parameters.iter().filter_map(|name| self.declared.get_index_of(&name.value)).collect();
+            places.sort_unstable();
+            let name_at = |place: &usize| self.declared.get_index(*place).map(|(_, (input, _))| input.name.as_str());
+            let members = places.iter().filter_map(name_at).collect::<Vec<_>>().join(", ");
+            let texts = [&group.label, &group.description].into_iter().flatten();
+            let mut heading: Comments = texts.flat_map(|text| text.trim().lines()).map(String::from).collect();
+            let is_scattered = places.iter().zip(places.iter().skip(1)).any(|(place, next)| place + 1 != *next);
+            if is_scattered && !heading.is_empty() {
+                heading.push(format!("({members})"));
+            }
+            if let Some((_, (first, _))) = places.first().and_then(|place| self.declared.get_index_mut(*place)) {
+                first.comments.splice(0..0, heading);
+            }
+        }
+    }
+}
+
+/// Whether what the callers pass says more than the parameter's own type, and stays true once Terraform converts it.
+fn refines(kind: ParameterType, passed: &Type) -> bool {
+    match kind {
+        ParameterType::String => passed.is_text(),
+        ParameterType::CommaDelimitedList => matches!(passed, Type::List(item) if item.is_text()),
+        ParameterType::Json => matches!(passed, Type::List(_) | Type::Map(_) | Type::Object(_)),
+        ParameterType::Number | ParameterType::Boolean => false,
+    }
+}

@@ -1,0 +1,107 @@
+//! What passes between a module and its callers while they are lowered.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::inputs::Supplied;
+use crate::diagnostics::{Diagnostic, Diagnostics};
+use crate::hot::template::TemplateId;
+use crate::model::{Module, Type, Value};
+
+/// More ways of running one module than this are not told apart. Its validations still guard the others.
+const MOST_SCENARIOS: usize = 64;
+
+/// One known way of running a module: a value, perhaps unknown, for each parameter.
+pub type Scenario = IndexMap<String, Value>;
+
+/// What all callers of a module pass to it and ask of it.
+#[derive(Clone, Debug, Default)]
+pub struct Usage {
+    /// By parameter.
+    pub types: IndexMap<String, Type>,
+    /// Parameters to which some caller passes what is known only once resources exist.
+    pub late: IndexSet<String>,
+    pub scenarios: Vec<Scenario>,
+    /// Attributes of the form `resource.NAME.ATTRIBUTE`, each with its literal path.
+    pub reaches: Vec<Vec<Value>>,
+}
+
+impl Usage {
+    /// Takes in one more use, and tells whether that added anything.
+    fn widen(&mut self, other: Self) -> bool {
+        let sizes = |usage: &Self| (usage.late.len(), usage.scenarios.len(), usage.reaches.len());
+        let before = (self.types.clone(), sizes(self));
+        for (parameter, ty) in other.types {
+            self.types.entry(parameter).and_modify(|known| *known = known.join(&ty)).or_insert(ty);
+        }
+        self.late.extend(other.late);
+        for scenario in other.scenarios {
+            if self.scenarios.len() < MOST_SCENARIOS && !self.scenarios.contains(&scenario) {
+                self.scenarios.push(scenario);
+            }
+        }
+        for reach in other.reaches {
+            if !self.reaches.contains(&reach) {
+                self.reaches.push(reach);
+            }
+        }
+        before != (self.types.clone(), sizes(self))
+    }
+}
+
+/// What a lowered module offers.
+#[derive(Debug, Default)]
+pub struct Interface {
+    /// The input for each parameter.
+    pub inputs: IndexMap<String, String>,
+    /// The inputs that no parameter stands for.
+    pub supplied: Vec<(Supplied, String)>,
+    /// By the name that the template gives.
+    pub outputs: IndexMap<String, OutputPort>,
+    pub reaches: Vec<(Vec<Value>, OutputPort)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct OutputPort {
+    pub name: String,
+    pub ty: Type,
+    /// Why the value is only near Heat's. That is a loss only if a caller reads it.
+    pub inexact: Vec<Diagnostic>,
+}
+
+/// A lowered module under its name in the stack.
+#[derive(Debug)]
+pub struct Callee {
+    pub name: String,
+    pub interface: Interface,
+}
+
+/// One attempt at lowering the whole bundle.
+#[derive(Debug, Default)]
+pub struct Run {
+    pub diagnostics: Diagnostics,
+    pub modules: IndexMap<String, Module>,
+    pub callees: HashMap<TemplateId, Rc<Callee>>,
+    usages: HashMap<TemplateId, Usage>,
+    outdated: bool,
+}
+
+impl Run {
+    /// Records one use of a template, and gives all its uses so far.
+    pub fn record(&mut self, template: TemplateId, usage: Usage) -> &Usage {
+        let known = self.usages.entry(template).or_default();
+        self.outdated |= known.widen(usage) && self.callees.contains_key(&template);
+        known
+    }
+
+    /// Forgets the results if a module was lowered for too narrow a use. Uses only widen, so this ends.
+    pub fn start_again(&mut self) -> bool {
+        let outdated = self.outdated;
+        if outdated {
+            *self = Self { usages: std::mem::take(&mut self.usages), ..Self::default() };
+        }
+        outdated
+    }
+}

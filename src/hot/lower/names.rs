@@ -1,0 +1,74 @@
+//! Turns the author's names into legal ones that do not clash.
+
+use std::collections::HashSet;
+
+use indexmap::IndexMap;
+
+/// Terraform keeps these for the arguments of a module call.
+const RESERVED_FOR_INPUTS: [&str; 10] =
+    ["_", "count", "depends_on", "for_each", "lifecycle", "locals", "provider", "providers", "source", "version"];
+
+/// The names that are taken in one namespace.
+#[derive(Debug, Default)]
+pub struct Names(HashSet<String>);
+
+impl Names {
+    pub fn for_inputs() -> Self {
+        Self(RESERVED_FOR_INPUTS.map(String::from).into())
+    }
+
+    /// Takes the free legal name that is nearest to `wanted`.
+    pub fn claim(&mut self, wanted: &str) -> String {
+        let stem = legal(wanted);
+        let mut name = stem.clone();
+        let mut number = 1;
+        while !self.0.insert(name.clone()) {
+            number += 1;
+            name = format!("{stem}_{number}");
+        }
+        name
+    }
+
+    /// Names the author's declarations. One that can keep its name does, whatever the others become.
+    pub fn claim_all<'a>(&mut self, names: impl Iterator<Item = &'a String>, kind: &str) -> IndexMap<String, String> {
+        let kept: Vec<_> = names.map(|name| (name, legal(name) == *name && self.0.insert(name.clone()))).collect();
+        let mut rename = |name: &str| match legal(name) {
+            stem if self.0.contains(&stem) => self.claim(&format!("{stem}_{kind}")),
+            stem => self.claim(&stem),
+        };
+        kept.into_iter().map(|(name, kept)| (name.clone(), if kept { name.clone() } else { rename(name) })).collect()
+    }
+}
+
+/// The nearest identifier: each run of other characters becomes one underscore.
+pub fn legal(name: &str) -> String {
+    use unicode_normalization::UnicodeNormalization;
+    let name: String = name.nfc().collect();
+    let words = name.split(|letter| letter != '-' && !unicode_ident::is_xid_continue(letter));
+    let joined = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_");
+    if joined.starts_with(|first| first == '_' || unicode_ident::is_xid_start(first)) {
+        joined
+    } else {
+        format!("_{joined}")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn legal_names_keep_what_they_can() {
+        let cases = [("web-1", "web-1"), ("a.b c", "a_b_c"), ("1st", "_1st"), ("数据库", "数据库"), ("::", "_")];
+        for (name, expected) in cases {
+            assert_eq!(legal(name), expected);
+        }
+    }
+
+    #[test]
+    fn a_renamed_input_never_takes_another_inputs_name() {
+        let names = ["count", "count_value", "a.b", "a_b"].map(String::from);
+        let claimed = Names::for_inputs().claim_all(names.iter(), "value");
+        assert_eq!(claimed.values().collect::<Vec<_>>(), ["count_value_2", "count_value", "a_b_value", "a_b"]);
+    }
+}

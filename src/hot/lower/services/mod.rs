@@ -1,0 +1,109 @@
+//! The code beside the catalog's tables, for what a table cannot say, and for Heat's own types, which have none.
+
+mod configs;
+mod floating_ip;
+mod network;
+mod port;
+mod random;
+mod router;
+mod rule;
+mod security_group;
+mod server;
+mod server_addresses;
+mod server_disks;
+mod server_networks;
+mod user_data;
+mod value;
+
+pub use router::folded_into;
+
+use super::attributes::Query;
+use super::resource::{Built, Subject};
+use super::scope::Scope;
+use super::table::Draft;
+use crate::catalog::Mapping;
+use crate::diagnostics::Code;
+use crate::hot::schema::{Openness, ResourceType};
+use crate::hot::template::Definition;
+use crate::model::Expr;
+
+/// The code for a table's structural rows.
+#[derive(Clone, Copy)]
+pub struct Structure {
+    /// Takes the structural properties. The rows that it does not write are written after it.
+    pub build: fn(&mut Scope, &mut Draft),
+    /// Gives an attribute that the table cannot, with its path applied, or `None` for a loss.
+    pub attribute: fn(&mut Scope, &Built, Query) -> Option<Expr>,
+}
+
+impl Structure {
+    const NONE: Self = Self { build: |_, _| {}, attribute: |_, _, _| None };
+}
+
+pub fn structure(mapping: &Mapping) -> Option<Structure> {
+    Some(match mapping.heat {
+        "OS::Neutron::FloatingIP" => floating_ip::NEUTRON,
+        "OS::Neutron::FloatingIPAssociation" => floating_ip::NEUTRON_ASSOCIATION,
+        "OS::Neutron::Net" => network::NET,
+        "OS::Neutron::Port" => port::PORT,
+        "OS::Neutron::ProviderNet" => network::PROVIDER_NET,
+        "OS::Neutron::Router" => router::ROUTER,
+        "OS::Neutron::SecurityGroup" => security_group::GROUP,
+        "OS::Neutron::SecurityGroupRule" => rule::RULE,
+        "OS::Neutron::Subnet" => network::SUBNET,
+        "OS::Nova::FloatingIP" => floating_ip::NOVA,
+        "OS::Nova::FloatingIPAssociation" => floating_ip::NOVA_ASSOCIATION,
+        "OS::Nova::Server" => server::SERVER,
+        _ => return None,
+    })
+}
+
+type Lower = fn(&mut Scope, &'static ResourceType, &Definition) -> Subject;
+
+/// The types that convert without a table, with what each becomes.
+pub const OWN_TYPES: [(&str, &str, Lower); 8] = [
+    ("OS::Heat::CloudConfig", "a local, under yamlencode", configs::cloud_config),
+    ("OS::Heat::MultipartMime", "data.cloudinit_config", configs::multipart),
+    ("OS::Heat::None", "nothing", |_, _, _| Subject::Nothing),
+    ("OS::Heat::RandomString", "random_password", random::lower),
+    ("OS::Heat::SoftwareConfig", "a local", configs::software_config),
+    ("OS::Heat::StructuredConfig", "a local", configs::structured_config),
+    ("OS::Heat::Value", "a local", value::lower),
+    ("OS::Neutron::RouterGateway", "arguments of its router", router::gateway),
+];
+
+pub fn lower_unmapped(scope: &mut Scope, ty: &'static ResourceType, definition: &Definition) -> Subject {
+    if let Some((_, _, lower)) = OWN_TYPES.iter().find(|(name, ..)| *name == ty.name) {
+        return lower(scope, ty, definition);
+    }
+    let has = |words: &[&str]| words.iter().any(|word| ty.name.contains(word));
+    let (why, cure) = if has(&["WaitCondition", "SwiftSignal"]) {
+        ("Terraform cannot wait for a signal from a server", "remove the wait and the command that signals it")
+    } else if has(&["Deployment", "SoftwareComponent", "DeployedServer"]) {
+        ("only Heat delivers deployments to a server", "move the config into the server's `user_data`")
+    } else if has(&["Scaling", "InstanceGroup"]) {
+        (
+            "Terraform does not scale by itself",
+            "use an OS::Heat::ResourceGroup of a fixed size, or keep this part in Heat",
+        )
+    } else if has(&["Alarm"]) {
+        ("the provider has no alarms", "keep it in Heat, with what it signals")
+    } else if ty.openness == Openness::Anything {
+        (
+            "it is retired, and today's Heat builds nothing for it",
+            "use the type that replaced it, or map it to OS::Heat::None",
+        )
+    } else {
+        (
+            "stackport knows no provider resource that builds the same",
+            "keep it in Heat, or write it by hand after `--partial`",
+        )
+    };
+    scope.lose(
+        Code::UnsupportedType,
+        definition.type_name.span,
+        format!("{} cannot be converted: {why}", ty.name),
+        cure,
+    );
+    Subject::Missing
+}

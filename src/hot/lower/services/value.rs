@@ -1,0 +1,33 @@
+//! `OS::Heat::Value`, and the local in which it and each config is kept.
+
+use crate::hot::lower::instances::Instances;
+use crate::hot::lower::resource::{Computed, Subject};
+use crate::hot::lower::scope::Scope;
+use crate::hot::schema::ResourceType;
+use crate::hot::template::Definition;
+use crate::model::{Comments, Expr};
+
+pub fn lower(scope: &mut Scope, ty: &'static ResourceType, definition: &Definition) -> Subject {
+    let mut properties = scope.properties_of(ty, definition);
+    // Heat checks the value against the type, and gives it back as it was.
+    properties.take_given(scope, "type");
+    let value = properties.take_config(scope, "value").unwrap_or_else(Expr::null);
+    properties.finish(scope);
+    scope.refuse_buried_config(&value);
+    let inexact = std::mem::take(&mut scope.frame.inexact);
+    Subject::Computed(Computed { id: None, attribute: "value", value: keep(scope, value), inexact })
+}
+
+/// Puts each instance's value into a local with the resource's label, and refers to that of the instance in hand.
+pub fn keep(scope: &mut Scope, mut value: Expr) -> Expr {
+    let comments: Comments = std::mem::take(&mut value.comments);
+    let (ty, instances) = (value.ty(), scope.frame.instances.clone());
+    let all = match &instances {
+        Instances::One => value,
+        Instances::When(condition) => condition.clone().choose(value, Expr::null()),
+        Instances::Counted(_) => instances.list(value),
+        Instances::Named(_) => instances.map(value),
+    };
+    let local = scope.define(&scope.frame.label.clone(), all, comments);
+    instances.key().into_iter().fold(local, Expr::index).typed(ty)
+}
