@@ -8,6 +8,7 @@ use indexmap::{IndexMap, IndexSet};
 use serde_json::json;
 use stackport::diagnostics::{Code, Diagnostic, Severity, Sources, Span, StandIn};
 use stackport::files::Document;
+use stackport::hot::read::{Content, recognise};
 use stackport::pipeline::{self, OnRefusal, Options, Report};
 use walkdir::WalkDir;
 
@@ -79,10 +80,7 @@ fn search(folder: &Path) -> anyhow::Result<Vec<(PathBuf, anyhow::Result<Document
             Err(error) => found.push((error.path().unwrap_or(folder).to_owned(), Err(error.into()))),
             Ok(entry) if entry.file_type().is_file() && has_template_extension(entry.path()) => {
                 let document = input::document(entry.path());
-                if !document
-                    .as_ref()
-                    .is_ok_and(|document| !String::from_utf8_lossy(&document.bytes).contains("heat_template_version"))
-                {
+                if document.as_ref().map_or(true, is_template) {
                     found.push((entry.into_path(), document));
                 }
             }
@@ -92,6 +90,11 @@ fn search(folder: &Path) -> anyhow::Result<Vec<(PathBuf, anyhow::Result<Document
     let extensions = TEMPLATE_EXTENSIONS.map(|extension| format!("*.{extension}")).join(", ");
     ensure!(!found.is_empty(), "no Heat template is among the files {extensions} under {}", folder.display());
     Ok(found)
+}
+
+/// Heat runs CloudFormation's format too, so a survey that passed over it would look better than it is.
+fn is_template(document: &Document) -> bool {
+    matches!(recognise(&document.bytes), Content::Template | Content::CloudFormation)
 }
 
 fn has_template_extension(path: &Path) -> bool {

@@ -10,10 +10,10 @@ type Graph = HashMap<Reference, Vec<Reference>>;
 pub fn drop_implied(module: &mut Module) {
     // A data source may be read while planning, before what it refers to is built, so no order passes through one.
     let links = module.items.iter().chain(&module.lookups).filter(|item| !is_data_source(item));
-    let awaited = |item| references(item).filter(orders).chain(depends_on(item)).cloned().collect();
+    let awaited = |item: &Item| references(item).filter(orders).chain(item.depends_on()).cloned().collect();
     let graph: Graph = links.filter_map(|item| Some((item.reference()?, awaited(item)))).collect();
 
-    for item in module.items.iter_mut().chain(&mut module.lookups).filter(|item| !depends_on(item).is_empty()) {
+    for item in module.items.iter_mut().chain(&mut module.lookups).filter(|item| !item.depends_on().is_empty()) {
         let mut covered = implied(item, &graph);
         if let Some(entries) = item.depends_on_mut() {
             entries.retain(|entry| covered.insert(entry.clone()));
@@ -32,7 +32,7 @@ fn implied(item: &Item, graph: &Graph) -> HashSet<Reference> {
         // Terraform puts off its reading only for what it names itself.
         return pending.into_iter().cloned().collect();
     }
-    pending.extend(depends_on(item).iter().filter_map(|entry| graph.get(entry)).flatten());
+    pending.extend(item.depends_on().iter().filter_map(|entry| graph.get(entry)).flatten());
     let mut reached = HashSet::new();
     while let Some(next) = pending.pop() {
         if reached.insert(next.clone()) {
@@ -55,14 +55,6 @@ pub fn references(item: &Item) -> impl Iterator<Item = &Reference> {
     item.expressions().into_iter().flat_map(Expr::references)
 }
 
-pub fn depends_on(item: &Item) -> &[Reference] {
-    match item {
-        Item::Resource(resource) => &resource.depends_on,
-        Item::Call(call) => &call.depends_on,
-        Item::Local(_) | Item::Gap(_) => &[],
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::super::fixtures::*;
@@ -81,7 +73,7 @@ mod tests {
         ];
         let mut module = Module { items, ..Module::default() };
         drop_implied(&mut module);
-        depends_on(&module.items[0]).to_vec()
+        module.items[0].depends_on().to_vec()
     }
 
     #[test]

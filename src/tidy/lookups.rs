@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::dependencies::{depends_on, references};
+use super::dependencies::references;
 use crate::model::{Item, Mode, Module};
 
 pub fn drop_unused(module: &mut Module) {
@@ -12,7 +12,7 @@ pub fn drop_unused(module: &mut Module) {
         .filter(|item| only_reads(item))
         .filter_map(|item| Some((item.reference()?, item)))
         .collect();
-    let needs = |item| references(item).chain(depends_on(item));
+    let needs = |item| references(item).chain(Item::depends_on(item));
 
     let kept = module.items.iter().chain(module.lookups.iter().filter(|item| !only_reads(item)));
     let mut pending: Vec<_> = kept.flat_map(needs).collect();
