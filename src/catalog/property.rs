@@ -29,6 +29,8 @@ pub enum Target {
 #[derive(Clone, Copy, Debug)]
 pub enum Conversion {
     Same,
+    /// Empty text means "not set" in Heat, and the provider wants null for that.
+    UnlessEmpty,
     /// Heat takes a name or an id, and the provider the id.
     Id(&'static Object),
     /// A list of those.
@@ -90,6 +92,10 @@ impl Property {
 
     pub const fn renamed(heat: &'static str, argument: &'static str) -> Self {
         Self::new(heat, Target::Argument(argument))
+    }
+
+    pub const fn unless_empty(name: &'static str) -> Self {
+        Self::same(name).converted(Conversion::UnlessEmpty)
     }
 
     pub const fn id(heat: &'static str, argument: &'static str, object: &'static Object) -> Self {

@@ -1,9 +1,11 @@
 //! Nova's servers and what belongs to them.
 
 use super::neutron::{FLOATING_IP, FLOATING_IP_ASSOCIATION};
-use crate::catalog::{Attribute as A, Conversion, Form, Mapping, Property as P};
+use super::objects::{FLAVOR, PROJECT, USER};
+use crate::catalog::{Attribute as A, Constant, Conversion, Form, Mapping, Property as P};
 
 pub const SERVER: &str = "openstack_compute_instance_v2";
+pub const FLAVOR_ACCESS: &str = "openstack_compute_flavor_access_v2";
 
 const NO_POLLING: &str = "the server gets no credentials to poll Heat with";
 
@@ -55,5 +57,73 @@ pub const TYPES: &[Mapping] = &[
         reference: A::structural("id"),
         properties: &[P::structural("floating_ip"), P::structural("server_id")],
         ..Mapping::new("OS::Nova::FloatingIPAssociation", FLOATING_IP_ASSOCIATION)
+    },
+    Mapping {
+        reference: A::text("name"),
+        properties: &[
+            P::same("name"),
+            P::unless_empty("public_key"),
+            P::id("user", "user_id", &USER),
+            P::structural("type"),
+            P::structural("save_private_key"),
+        ],
+        attributes: &[A::text("public_key"), A::structural("private_key")],
+        ..Mapping::new("OS::Nova::KeyPair", "openstack_compute_keypair_v2")
+    },
+    Mapping {
+        properties: &[
+            P::NAME,
+            P::same("policies").default(Constant::TextList(&["anti-affinity"])),
+            P::blocks("rules", "rules", &[P::same("max_server_per_host")]),
+        ],
+        ..Mapping::new("OS::Nova::ServerGroup", "openstack_compute_servergroup_v2")
+    },
+    Mapping {
+        properties: &[
+            P::NAME,
+            P::renamed("flavorid", "flavor_id").converted(Conversion::UnlessEmpty),
+            P::same("vcpus"),
+            P::same("ram"),
+            P::same("disk").default(Constant::Integer(0)),
+            P::same("ephemeral"),
+            P::same("swap"),
+            P::renamed("rxtx_factor", "rx_tx_factor"),
+            P::same("is_public").default(Constant::Bool(true)),
+            P::same("extra_specs").converted(Conversion::TextValues),
+            P::structural("tenants"),
+        ],
+        attributes: &[A::new("is_public", Form::Bool), A::new("extra_specs", Form::TextMap)],
+        ..Mapping::new("OS::Nova::Flavor", FLAVOR.resource)
+    },
+    Mapping {
+        properties: &[
+            P::same("name"),
+            P::renamed("availability_zone", "zone"),
+            P::same("hosts"),
+            P::same("metadata").converted(Conversion::TextValues),
+        ],
+        ..Mapping::new("OS::Nova::HostAggregate", "openstack_compute_aggregate_v2")
+    },
+    Mapping {
+        // Heat's id for any quota is a generated name.
+        reference: A::structural("id"),
+        properties: &[
+            P::id("project", "project_id", &PROJECT),
+            P::same("instances"),
+            P::same("cores"),
+            P::same("ram"),
+            P::same("key_pairs"),
+            P::same("metadata_items"),
+            P::same("server_groups"),
+            P::same("server_group_members"),
+            P::same("fixed_ips"),
+            P::same("floating_ips"),
+            P::same("security_groups"),
+            P::same("security_group_rules"),
+            P::same("injected_files"),
+            P::same("injected_file_content_bytes"),
+            P::same("injected_file_path_bytes"),
+        ],
+        ..Mapping::new("OS::Nova::Quota", "openstack_compute_quotaset_v2")
     },
 ];

@@ -102,6 +102,7 @@ impl Scope<'_> {
         let resolve = if is_required && !value.ty().may_be_null() { Self::resolve } else { Self::resolve_optional };
         let converted = match row.conversion {
             Conversion::Same => value,
+            Conversion::UnlessEmpty => self.unless_empty(value),
             Conversion::Id(object) => resolve(self, object, Wanted::Id, value),
             Conversion::Name(object) => resolve(self, object, Wanted::Name, value),
             Conversion::Ids(object) => self.resolve_list(object, Wanted::Id, value),
@@ -122,6 +123,11 @@ impl Scope<'_> {
             Conversion::TextValues => self.text_values(value, functions::python_text),
         };
         converted.at(span).commented(comments)
+    }
+
+    /// Null in place of empty text, where `value` is known ever to be that.
+    pub fn unless_empty(&self, value: Expr) -> Expr {
+        if self.known_values(&value).contains(&"".into()) { null_if_empty(value) } else { value }
     }
 
     fn fill_absent(&mut self, row: &Property, value: Option<Expr>) -> Expr {

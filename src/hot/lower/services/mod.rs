@@ -2,6 +2,8 @@
 
 mod configs;
 mod floating_ip;
+mod key_pair;
+mod load_balancer;
 mod network;
 mod port;
 mod random;
@@ -14,6 +16,7 @@ mod server_disks;
 mod server_networks;
 mod user_data;
 mod value;
+mod volume;
 
 pub use router::folded_into;
 
@@ -42,6 +45,7 @@ impl Structure {
 
 pub fn structure(mapping: &Mapping) -> Option<Structure> {
     Some(match mapping.heat {
+        "OS::Cinder::VolumeAttachment" => volume::ATTACHMENT,
         "OS::Neutron::FloatingIP" => floating_ip::NEUTRON,
         "OS::Neutron::FloatingIPAssociation" => floating_ip::NEUTRON_ASSOCIATION,
         "OS::Neutron::Net" => network::NET,
@@ -53,7 +57,9 @@ pub fn structure(mapping: &Mapping) -> Option<Structure> {
         "OS::Neutron::Subnet" => network::SUBNET,
         "OS::Nova::FloatingIP" => floating_ip::NOVA,
         "OS::Nova::FloatingIPAssociation" => floating_ip::NOVA_ASSOCIATION,
+        "OS::Nova::KeyPair" => key_pair::KEY_PAIR,
         "OS::Nova::Server" => server::SERVER,
+        "OS::Octavia::Pool" => load_balancer::POOL,
         _ => return None,
     })
 }

@@ -1,0 +1,31 @@
+//! Designate's zones and record sets.
+
+use crate::catalog::{Absent, Conversion, Mapping, Object, Property as P};
+
+pub const ZONE: Object = Object::new("zone", "openstack_dns_zone_v2");
+
+pub const TYPES: &[Mapping] = &[
+    Mapping {
+        properties: &[
+            P::same("name"),
+            P::same("description"),
+            P::same("type"),
+            P::same("email"),
+            P::same("ttl"),
+            P::renamed("primaries", "masters"),
+            P::same("attributes").converted(Conversion::TextValues),
+        ],
+        ..Mapping::new("OS::Designate::Zone", ZONE.resource)
+    },
+    Mapping {
+        properties: &[
+            P::id("zone", "zone_id", &ZONE),
+            P::same("name").when_absent(Absent::Loss),
+            P::same("description"),
+            P::same("type"),
+            P::same("ttl"),
+            P::same("records"),
+        ],
+        ..Mapping::new("OS::Designate::RecordSet", "openstack_dns_recordset_v2")
+    },
+];
