@@ -88,15 +88,17 @@ fn note(note: &Diagnostic, sources: &Sources) -> String {
 }
 
 fn excerpt(level: Level, title: &str, diagnostic: &Diagnostic, sources: &Sources) -> String {
-    let primary = (AnnotationKind::Primary, diagnostic.span, None);
-    let related = diagnostic.related.iter().map(|other| (AnnotationKind::Context, other.span, Some(&other.value)));
+    let kind = |span| if span == diagnostic.span { AnnotationKind::Primary } else { AnnotationKind::Context };
+    let related = diagnostic.related.iter().map(|other| (other.span, Some(&other.value)));
+    let is_labelled = related.clone().next().is_some_and(|(span, _)| span == diagnostic.span);
+    let primary = (!is_labelled).then_some((diagnostic.span, None));
     let mut by_file = IndexMap::<_, (&SourceFile, Vec<_>)>::new();
     let mut unplaced = Vec::new();
-    for (kind, span, label) in [primary].into_iter().chain(related) {
+    for (span, label) in primary.into_iter().chain(related) {
         let label = label.map(|label| printable(label));
         match sources.get(span.file).and_then(|file| Some((file, first_line(file, span)?))) {
             Some((file, range)) => {
-                by_file.entry(span.file).or_insert((file, Vec::new())).1.push(kind.span(range).label(label));
+                by_file.entry(span.file).or_insert((file, Vec::new())).1.push(kind(span).span(range).label(label));
             }
             None => unplaced.extend(label),
         }

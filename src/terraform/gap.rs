@@ -2,6 +2,8 @@
 //!
 //! A marker is a call of `unconverted`. No such function exists, so `terraform validate` and `plan` list every one.
 
+use std::path::Path;
+
 use super::block::Lines;
 use super::doc::{Doc, seq};
 use super::text::quote;
@@ -48,7 +50,9 @@ fn gaps_in(expr: &Expr) -> impl Iterator<Item = Span> {
 pub fn marker(span: Span, sources: &Sources) -> Doc {
     let place = sources.get(span.file).and_then(|file| {
         let line = file.text.get(..span.range().start)?.matches('\n').count() + 1;
-        Some(quote(&format!("{}:{line}", file.name)))
+        // The folders would tie the result to the machine that made it.
+        let name = Path::new(&file.name).file_name()?;
+        Some(quote(&format!("{}:{line}", name.display())))
     });
     seq![MARKER, Doc::from(place).parenthesised()]
 }

@@ -4,12 +4,12 @@ use std::collections::{HashMap, HashSet};
 
 use crate::model::{Expr, Item, Mode, Module, Reference};
 
-/// What is complete whenever a local, a managed resource or a whole module is.
+/// What is complete whenever a local, a resource or a whole module is. Order passes even through a resource with no
+/// instances, and through a data source that was read while planning.
 type Graph = HashMap<Reference, Vec<Reference>>;
 
 pub fn drop_implied(module: &mut Module) {
-    // A data source may be read while planning, before what it refers to is built, so no order passes through one.
-    let links = module.items.iter().chain(&module.lookups).filter(|item| !is_data_source(item));
+    let links = module.items.iter().chain(&module.lookups);
     let awaited = |item: &Item| references(item).filter(orders).chain(item.depends_on()).cloned().collect();
     let graph: Graph = links.filter_map(|item| Some((item.reference()?, awaited(item)))).collect();
 
@@ -28,8 +28,8 @@ fn implied(item: &Item, graph: &Graph) -> HashSet<Reference> {
         Item::Local(_) | Item::Resource(_) | Item::Gap(_) => references(item).collect(),
     };
     let mut pending: Vec<_> = direct.into_iter().filter(orders).collect();
-    if is_data_source(item) {
-        // Terraform puts off its reading only for what it names itself.
+    if matches!(item, Item::Resource(resource) if resource.address.mode == Mode::Data) {
+        // Terraform puts off reading a data source only for what it names itself.
         return pending.into_iter().cloned().collect();
     }
     pending.extend(item.depends_on().iter().filter_map(|entry| graph.get(entry)).flatten());
@@ -45,10 +45,6 @@ fn implied(item: &Item, graph: &Graph) -> HashSet<Reference> {
 /// Whether an expression that has this reference waits for all of its target. One output is not all of a module.
 fn orders(reference: &&Reference) -> bool {
     matches!(reference, Reference::Local(_) | Reference::Resource(_))
-}
-
-fn is_data_source(item: &Item) -> bool {
-    matches!(item, Item::Resource(resource) if resource.address.mode == Mode::Data)
 }
 
 pub fn references(item: &Item) -> impl Iterator<Item = &Reference> {
@@ -87,7 +83,7 @@ mod tests {
             ("server.x", "module.m", &["module.m"], &["module.m"]),
             ("server.x", "module.m", &["port.p"], &["port.p"]),
             ("server.x", "var.a", &["port.p", "module.m"], &["module.m"]),
-            ("server.x", "data.net.found", &["port.p"], &["port.p"]),
+            ("server.x", "data.net.found", &["port.p"], &[]),
             ("module.x", "subnet.s", &["subnet.s", "net.n"], &["subnet.s"]),
             ("data.port.x", "port.p", &["port.p", "net.n"], &["net.n"]),
             ("data.port.x", "local.port", &["port.p"], &["port.p"]),
