@@ -167,6 +167,7 @@ impl Expr {
             (_, Some(true), Some(false)) => self,
             (_, Some(false), Some(true)) => self.negated(),
             _ if then == otherwise => then,
+            _ if matches!(self.kind, ExprKind::Unary(UnaryOp::Not, _)) => self.negated().choose(otherwise, then),
             _ => ExprKind::Conditional(Box::new(self), Box::new(then), Box::new(otherwise)).into(),
         }
     }

@@ -2,7 +2,7 @@
 
 use super::instances::Instances;
 use crate::diagnostics::{Diagnostic, Span};
-use crate::model::{Check, Expr, For, Function, Reference, Type};
+use crate::model::{Check, Expr, ExprKind, For, Function, Reference, Type};
 
 /// Lasts while one resource or one output is lowered.
 #[derive(Debug)]
@@ -61,8 +61,21 @@ impl Loop {
         let (key, item) = (Expr::bound("key", Type::Any), Expr::bound("entry", Type::Any));
         let (value, filter) = (self.rebind(expr, &key, &item), self.rebind(filter, &key, &item));
         let reads_key = value.descendants().chain(filter.descendants()).any(|part| *part == key);
-        For { index: reads_key.then(|| "key".to_owned()), ..For::list("entry", self.source.clone(), value) }
-            .only_if(filter)
+        match reads_key {
+            true => For::list("entry", self.source.clone(), value).indexed("key").only_if(filter),
+            false => For::list("entry", items_of(&self.source).clone(), value).only_if(filter),
+        }
+    }
+}
+
+/// The list that a `for_each` merely gives keys to.
+fn items_of(source: &Expr) -> &Expr {
+    match &source.kind {
+        ExprKind::Call(Function::ToSet | Function::Distinct, list) => list.first().map_or(source, items_of),
+        ExprKind::For(keyed) if keyed.filter.is_none() && !keyed.grouped && keyed.value == Expr::bound(&keyed.item, Type::Any) => {
+            items_of(&keyed.source)
+        }
+        _ => source,
     }
 }
 

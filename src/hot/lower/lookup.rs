@@ -108,7 +108,7 @@ impl Scope<'_> {
         let place = locals().count();
         let name = self.names.claim(wanted);
         let comments = if place == 0 {
-            vec!["Heat takes a name or an id, and these tell which it is.".to_owned()]
+            vec!["These values are a name or an id.".to_owned()]
         } else {
             Vec::new()
         };
@@ -135,5 +135,5 @@ fn keyed(each: &Loop, needed: Expr) -> Expr {
         return each.source.clone();
     }
     let key = Some(Expr::bound("key", Type::Any));
-    For { key, ..each.collect(each.value.clone(), needed).indexed("key") }.into()
+    For { key, source: each.source.clone(), ..each.collect(each.value.clone(), needed).indexed("key") }.into()
 }
