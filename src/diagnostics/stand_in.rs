@@ -8,16 +8,18 @@ pub enum StandIn {
     PreventDestroy,
     DropProperties,
     LooseRandom,
+    FloatingIpAddress,
 }
 
 impl StandIn {
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 7] = [
         Self::LooseOutputs,
         Self::ConfigAsText,
         Self::ApplyUserData,
         Self::PreventDestroy,
         Self::DropProperties,
         Self::LooseRandom,
+        Self::FloatingIpAddress,
     ];
 
     pub fn name(self) -> &'static str {
@@ -28,6 +30,7 @@ impl StandIn {
             Self::PreventDestroy => "prevent-destroy",
             Self::DropProperties => "drop-properties",
             Self::LooseRandom => "loose-random",
+            Self::FloatingIpAddress => "floating-ip-address",
         }
     }
 
@@ -40,6 +43,7 @@ impl StandIn {
             Self::PreventDestroy => "makes Terraform refuse to destroy the resource",
             Self::DropProperties => "builds the resource without this property",
             Self::LooseRandom => "draws from the same characters with the nearest minimum counts",
+            Self::FloatingIpAddress => "adds a variable that takes the floating IP's address",
         }
     }
 }

@@ -19,6 +19,17 @@ pub struct Bundle {
     pub given: IndexMap<String, Spanned<Value>>,
 }
 
+impl Bundle {
+    pub fn templates(&self) -> impl Iterator<Item = &Template> {
+        std::iter::once(&self.root).chain(&self.nested)
+    }
+
+    /// Those of all resources and of all members of groups.
+    pub fn definitions(&self) -> impl Iterator<Item = &Definition> {
+        self.templates().flat_map(|template| template.resources.values()).flat_map(Resource::definitions)
+    }
+}
+
 /// A place in [`Bundle::nested`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TemplateId(pub(super) usize);
@@ -172,6 +183,20 @@ pub struct Definition {
     /// The `resource_def` of a ResourceGroup or the `resource` of an AutoScalingGroup, if it is written in place.
     /// It stays in `properties` too.
     pub member: Option<Box<Definition>>,
+}
+
+impl Resource {
+    /// Its own, and that of its member if it is a group.
+    pub fn definitions(&self) -> impl Iterator<Item = &Definition> {
+        std::iter::successors(Some(&self.definition), |definition| definition.member.as_deref())
+    }
+}
+
+impl Definition {
+    /// The name of Heat's own type that this resolves to.
+    pub fn builtin_name(&self) -> Option<&'static str> {
+        if let Kind::Builtin(ty) = self.kind { Some(ty.name) } else { None }
+    }
 }
 
 /// What the registry makes of a type's name.

@@ -18,4 +18,5 @@ pub const PROJECT: Object = Object::new("project", "openstack_identity_project_v
 pub const USER: Object = Object::new("user", "openstack_identity_user_v3").with_ids(IdForm::Hex);
 
 /// The kinds whose data source takes an id and has the resource's text attributes.
-pub const READABLE: [&Object; 5] = [&NETWORK, &SUBNET, &PORT, &ROUTER, &SECURITY_GROUP];
+pub const READABLE: [&Object; 6] =
+    [&Object::new("server", super::nova::SERVER).found_by("id"), &NETWORK, &SUBNET, &PORT, &ROUTER, &SECURITY_GROUP];

@@ -7,7 +7,8 @@ use super::functions;
 use super::resource::{Built, Handle, Subject};
 use super::scope::Scope;
 use super::services;
-use crate::catalog::{self, Form, Mapping};
+use crate::catalog::Form;
+use crate::catalog::nova::SERVER;
 use crate::diagnostics::{Code, Span};
 use crate::model::{Expr, Type};
 
@@ -102,8 +103,9 @@ impl Scope<'_> {
                     scope.inexact(span, format!("Heat's id for `{name}` is not the provider's"), nearest)
                 }
             },
-            Subject::External(mapping, id) if mapping.reference.form == Form::Id => id.clone().typed(Type::Id),
-            Subject::External(_, id) => id.clone(),
+            Subject::External { found: Some(found), .. } => found.instance.clone().attribute("id").typed(Type::Id),
+            Subject::External { mapping, id, .. } if mapping.reference.form == Form::Id => id.clone().typed(Type::Id),
+            Subject::External { id, .. } => id.clone(),
             Subject::Module { callee, instance, .. } => match callee.interface.outputs.get("OS::stack_id") {
                 Some(port) => scope.read_output(instance, port),
                 None => {
@@ -120,7 +122,7 @@ impl Scope<'_> {
     pub fn member_attribute(&mut self, handle: &Handle, query: Query) -> Expr {
         let found = self.on_behalf_of(query.resource, handle, |scope| match &handle.subject {
             Subject::Built(built) => scope.built_attribute(built, query),
-            Subject::External(mapping, id) => scope.external_attribute(mapping, id, query),
+            Subject::External { found, .. } => scope.external_attribute(found.as_ref()?, query),
             Subject::Module { template, callee, instance } => {
                 scope.module_attribute(*template, callee, instance, query)
             }
@@ -162,14 +164,11 @@ impl Scope<'_> {
         }
     }
 
-    fn external_attribute(&mut self, mapping: &Mapping, id: &Expr, query: Query) -> Option<Expr> {
-        let object = catalog::objects::READABLE.iter().find(|object| object.resource == mapping.provider)?;
-        let row = mapping
-            .attributes
-            .iter()
-            .find(|row| row.heat == query.attribute && matches!(row.form, Form::Text | Form::Id))?;
-        let found = self.find(object, id.clone().typed(Type::Id));
-        let value = self.table_attribute(row, &found)?;
-        Some(self.follow(value, query.path))
+    /// A data source has its resource's plain text attributes, and a server's interfaces.
+    fn external_attribute(&mut self, found: &Built, query: Query) -> Option<Expr> {
+        let row = found.mapping.attributes.iter().find(|row| row.heat == query.attribute)?;
+        let is_read = matches!(row.form, Form::Text | Form::Id)
+            || (row.form == Form::Structural && found.mapping.provider == SERVER);
+        if is_read { self.built_attribute(found, query) } else { None }
     }
 }

@@ -72,7 +72,9 @@ impl Loop {
 fn items_of(source: &Expr) -> &Expr {
     match &source.kind {
         ExprKind::Call(Function::ToSet | Function::Distinct, list) => list.first().map_or(source, items_of),
-        ExprKind::For(keyed) if keyed.filter.is_none() && !keyed.grouped && keyed.value == Expr::bound(&keyed.item, Type::Any) => {
+        ExprKind::For(keyed)
+            if keyed.filter.is_none() && !keyed.grouped && keyed.value == Expr::bound(&keyed.item, Type::Any) =>
+        {
             items_of(&keyed.source)
         }
         _ => source,

@@ -15,6 +15,8 @@ pub enum Supplied {
     StackName,
     /// The `metadata`, `deletion_policy` or `update_policy` of the calling resource.
     Facade(String),
+    /// The address of the floating IP whose id this parameter takes.
+    AddressOf(String),
     /// A hidden value from `parameter_defaults`. It comes down from the root, so that only the file of values has it.
     Secret {
         parameter: String,
@@ -69,6 +71,11 @@ impl Inputs {
         self.declared.get(parameter).map(|(input, _)| Reference::Input(input.name.clone()))
     }
 
+    /// The parameter of which `value` is the whole input.
+    pub fn parameter_of(&self, value: &Expr) -> Option<String> {
+        self.declared.keys().find(|parameter| self.reference(parameter).as_ref() == value.as_reference()).cloned()
+    }
+
     pub fn value(&self, parameter: &str) -> Option<Expr> {
         let (_, ty) = self.declared.get(parameter)?;
         Some(Expr::from(self.reference(parameter)?).typed(ty.clone()))
@@ -104,6 +111,10 @@ impl Inputs {
             Supplied::Facade(key) => {
                 let description = format!("The {key} of the resource that this module stands for");
                 (format!("resource_{key}"), Type::Any, description, Sensitivity::Plain)
+            }
+            Supplied::AddressOf(parameter) => {
+                let description = format!("The address of the floating IP whose id is {parameter}");
+                (format!("{}_address", parameter.trim_end_matches("_id")), Type::Text, description, Sensitivity::Plain)
             }
             Supplied::Secret { parameter, ty, .. } => {
                 let description = format!("Passed to the modules that take {parameter}");

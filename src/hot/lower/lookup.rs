@@ -107,11 +107,7 @@ impl Scope<'_> {
         }
         let place = locals().count();
         let name = self.names.claim(wanted);
-        let comments = if place == 0 {
-            vec!["These values are a name or an id.".to_owned()]
-        } else {
-            Vec::new()
-        };
+        let comments = if place == 0 { vec!["These values are a name or an id.".to_owned()] } else { Vec::new() };
         self.known.define(&Reference::Local(name.clone()), &value);
         self.lookups.insert(place, Item::Local(Local { name: name.clone(), value, comments }));
         Expr::from(Reference::Local(name)).typed(ty)

@@ -11,6 +11,7 @@ use super::names::Names;
 use super::properties::{Given, Operand, Properties};
 use super::resource::Subject;
 use super::scope::Scope;
+use super::services;
 use crate::catalog::IdForm;
 use crate::diagnostics::Code;
 use crate::hot::read;
@@ -45,9 +46,9 @@ impl Scope<'_> {
         };
         let inputs = &callee.interface.inputs;
         let mut arguments: Vec<_> =
-            passed.into_iter().filter_map(|(name, value)| Some(argument(inputs.get(name)?, value))).collect();
+            passed.iter().filter_map(|(name, value)| Some(argument(inputs.get(*name)?, value.clone()))).collect();
         for (supplied, name) in &callee.interface.supplied {
-            arguments.push(argument(name, self.supply(supplied, definition, resource)));
+            arguments.push(argument(name, self.supply(supplied, &passed, definition, resource)));
         }
 
         let label = self.frame.label.clone();
@@ -202,9 +203,19 @@ impl Scope<'_> {
         callee
     }
 
-    fn supply(&mut self, supplied: &Supplied, definition: &Definition, resource: &template::Resource) -> Expr {
+    fn supply(
+        &mut self,
+        supplied: &Supplied,
+        passed: &[(&String, Expr)],
+        definition: &Definition,
+        resource: &template::Resource,
+    ) -> Expr {
         match supplied {
             Supplied::StackName => self.physical_name(),
+            Supplied::AddressOf(parameter) => {
+                let id = passed.iter().find(|(name, _)| *name == parameter).map(|(_, id)| id.clone());
+                services::floating_address(self, id.unwrap_or_else(|| Expr::text("")).commented(Comments::new()))
+            }
             Supplied::Secret { .. } => self.inputs.supply(supplied.clone()),
             Supplied::Facade(key) => {
                 let (written, absent) = match key.to_lowercase().replace('_', "").as_str() {

@@ -32,8 +32,12 @@ pub struct Handle {
 #[derive(Debug)]
 pub enum Subject {
     Built(Box<Built>),
-    /// An object that `external_id` names, with that id.
-    External(&'static Mapping, Expr),
+    /// An object that `external_id` names, with its data source if the provider has one.
+    External {
+        mapping: &'static Mapping,
+        id: Expr,
+        found: Option<Box<Built>>,
+    },
     Module {
         template: TemplateId,
         callee: Rc<Callee>,
@@ -122,10 +126,26 @@ impl Scope<'_> {
             }
         };
         match (catalog::mapping(ty.name), &resource.external_id) {
-            (Some(mapping), Some(id)) => Subject::External(mapping, self.whole_expression(id)),
+            (Some(mapping), Some(id)) => self.external(mapping, id),
             (Some(mapping), None) => self.build(mapping, ty, definition, resource),
             (None, _) => services::lower_unmapped(self, ty, definition),
         }
+    }
+
+    /// Like Heat, the result fails if the object is not there, where the provider can look for it.
+    fn external(&mut self, mapping: &'static Mapping, id: &Expr) -> Subject {
+        let id = self.whole_expression(id);
+        let object = catalog::objects::READABLE.iter().find(|object| object.resource == mapping.provider);
+        let found =
+            object.and_then(|object| object.data_source.zip(object.id_argument)).map(|(data_source, argument)| {
+                let mut resource = self.new_resource(data_source, &self.frame.label);
+                resource.address.mode = Mode::Data;
+                resource.body.set(argument, id.clone());
+                self.items.push(Item::Resource(resource.clone()));
+                let instance = self.frame.instances.current(Reference::Resource(resource.address.clone()));
+                Box::new(Built { mapping, resource, instance, companions: Vec::new() })
+            });
+        Subject::External { mapping, id, found }
     }
 
     pub fn properties_of(&mut self, ty: &'static ResourceType, definition: &Definition) -> Properties {

@@ -3,12 +3,14 @@
 use super::Structure;
 use crate::catalog::neutron::FLOATING_IP;
 use crate::catalog::objects::{NETWORK, PORT};
-use crate::diagnostics::{Code, Diagnostic, Span};
+use crate::diagnostics::{Code, Diagnostic, Span, StandIn};
 use crate::hot::lower::attributes::Query;
+use crate::hot::lower::inputs::Supplied;
 use crate::hot::lower::name_or_id::{Wanted, owner};
 use crate::hot::lower::resource::Built;
 use crate::hot::lower::scope::Scope;
 use crate::hot::lower::table::{Draft, null_if_empty};
+use crate::hot::template::Definition;
 use crate::model::{Expr, ExprKind, Item, Type};
 
 pub const NEUTRON: Structure = Structure { attribute, ..Structure::NONE };
@@ -23,12 +25,22 @@ pub fn address_of(scope: &mut Scope, id: Expr) -> Expr {
     {
         return Expr::clone(instance).attribute("address").typed(Type::Text).commented(id.comments);
     }
-    if id.has_gap() {
+    if id.has_gap() || id.is_null() || id.as_text() == Some("") {
         return id;
     }
+    if let ExprKind::Conditional(test, then, otherwise) = id.kind {
+        return test.choose(address_of(scope, *then), address_of(scope, *otherwise));
+    }
     let cause = "the provider associates a floating IP by its address, and cannot look one up by its id";
-    let cure = "declare the floating IP in this template, or give it its `port_id` where it is declared";
-    scope.lose(Code::NameOrId, id.span, cause, cure)
+    let loss = Diagnostic::loss(Code::NameOrId, id.span, cause).cure("declare the floating IP in the stack");
+    let Some(parameter) = scope.inputs.parameter_of(&id) else {
+        scope.report(loss);
+        return Expr::gap().at(id.span);
+    };
+    if scope.is_root() {
+        scope.report(loss.stand_in(StandIn::FloatingIpAddress));
+    }
+    scope.inputs.supply(Supplied::AddressOf(parameter))
 }
 
 fn build_association(scope: &mut Scope, draft: &mut Draft) {
@@ -95,9 +107,17 @@ fn attribute(scope: &mut Scope, floating_ip: &Built, query: Query) -> Option<Exp
     Some(match body.get("port_id") {
         Some(port) if port.ty().may_be_null() => null_if_empty(value),
         Some(_) => value,
+        None if !scope.bundle.definitions().any(associates) => null_if_empty(value),
         None => {
             let cause = format!("Terraform reads a floating IP's `{}` before it is associated", query.attribute);
             scope.inexact(query.span, cause, null_if_empty(value))
         }
     })
+}
+
+/// Whether this may bind a floating IP that another resource declares.
+fn associates(definition: &Definition) -> bool {
+    let names_one = |part: &Expr| part.entry("floating_ip").is_some();
+    definition.builtin_name().is_some_and(|name| name.ends_with("FloatingIPAssociation"))
+        || definition.properties.entry("networks").is_some_and(|networks| networks.value.descendants().any(names_one))
 }

@@ -18,6 +18,7 @@ mod user_data;
 mod value;
 mod volume;
 
+pub use floating_ip::address_of as floating_address;
 pub use router::folded_into;
 
 use super::attributes::Query;
@@ -70,7 +71,7 @@ type Lower = fn(&mut Scope, &'static ResourceType, &Definition) -> Subject;
 pub const OWN_TYPES: [(&str, &str, Lower); 8] = [
     ("OS::Heat::CloudConfig", "a local, under yamlencode", configs::cloud_config),
     ("OS::Heat::MultipartMime", "data.cloudinit_config", configs::multipart),
-    ("OS::Heat::None", "nothing", |_, _, _| Subject::Nothing),
+    ("OS::Heat::None", "nothing", value::none),
     ("OS::Heat::RandomString", "random_password", random::lower),
     ("OS::Heat::SoftwareConfig", "a local", configs::software_config),
     ("OS::Heat::StructuredConfig", "a local", configs::structured_config),

@@ -15,7 +15,7 @@ use crate::model::{Expr, ExprKind, HeatFunction, Type};
 pub const ROUTER: Structure = Structure { build, attribute };
 
 fn is_type(resource: &Resource, name: &str) -> bool {
-    matches!(resource.definition.kind, Kind::Builtin(ty) if ty.name == name)
+    resource.definition.builtin_name() == Some(name)
 }
 
 /// The router of this template that a gateway belongs to.

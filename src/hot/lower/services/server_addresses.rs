@@ -7,7 +7,7 @@ use crate::hot::lower::functions::Context;
 use crate::hot::lower::name_or_id::owner;
 use crate::hot::lower::resource::Built;
 use crate::hot::lower::scope::Scope;
-use crate::hot::template::{Kind, Resource};
+use crate::hot::template::{Definition, Resource};
 use crate::model::{Block, Expr, ExprKind, For, Function, Item, Mode, Reference, Repetition, Type};
 
 pub fn attribute(scope: &mut Scope, server: &Built, query: Query) -> Option<Expr> {
@@ -34,6 +34,11 @@ pub fn attribute(scope: &mut Scope, server: &Built, query: Query) -> Option<Expr
     }
 }
 
+/// Whether `external_id` names the server, so that the template says nothing of its interfaces.
+fn is_external(server: &Built) -> bool {
+    server.resource.address.mode == Mode::Data
+}
+
 fn interfaces(server: &Built) -> Expr {
     server.instance.clone().attribute("network").typed(Type::list(Type::map(Type::Text)))
 }
@@ -50,7 +55,9 @@ fn only_interface(server: &Built) -> Option<&Block> {
 
 /// The first address on the network whose name sorts last.
 fn first_address(server: &Built) -> Expr {
-    if only_interface(server).is_some() || server.resource.body.blocks("network").next().is_none() {
+    if only_interface(server).is_some()
+        || (!is_external(server) && server.resource.body.blocks("network").next().is_none())
+    {
         return server.instance.clone().attribute("access_ip_v4").typed(Type::Text);
     }
     let by_name = For { grouped: true, ..For::map("nic", interfaces(server), nic("name"), nic("fixed_ip_v4")) };
@@ -122,16 +129,15 @@ fn networks(scope: &mut Scope, server: &Built, query: Query) -> Expr {
 /// For each floating IP that the stack binds, its address if it is bound to `nic`, and else nothing.
 /// `None` if the stack may bind one elsewhere, or later.
 fn floating_addresses(scope: &Scope, server: &Built) -> Option<Vec<Expr>> {
-    let is_floating = |kind: Kind| matches!(kind, Kind::Builtin(ty) if ty.name.contains("FloatingIP"));
-    let binds = |resource: &Resource| {
-        is_floating(resource.definition.kind)
-            || resource.definition.member.as_ref().is_some_and(|member| is_floating(member.kind))
-    };
-    let mut others = std::iter::once(&scope.bundle.root)
-        .chain(&scope.bundle.nested)
-        .filter(|other| !std::ptr::eq(*other, scope.template));
+    let is_floating =
+        |definition: &Definition| definition.builtin_name().is_some_and(|name| name.contains("FloatingIP"));
+    let binds = |resource: &Resource| resource.definitions().any(is_floating);
+    let mut others = scope.bundle.templates().filter(|other| !std::ptr::eq(*other, scope.template));
     let is_pending = |(name, resource)| binds(resource) && !scope.handles.contains_key::<String>(name);
-    if others.any(|other| other.resources.values().any(binds)) || scope.template.resources.iter().any(is_pending) {
+    if is_external(server)
+        || others.any(|other| other.resources.values().any(binds))
+        || scope.template.resources.iter().any(is_pending)
+    {
         return None;
     }
     let mut addresses = Vec::new();

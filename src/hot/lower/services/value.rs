@@ -1,5 +1,6 @@
-//! `OS::Heat::Value`, and the local in which it and each config is kept.
+//! `OS::Heat::Value` and `OS::Heat::None`, and the local in which a value or a config is kept.
 
+use crate::diagnostics::{Code, Diagnostic};
 use crate::hot::lower::instances::Instances;
 use crate::hot::lower::resource::{Computed, Subject};
 use crate::hot::lower::scope::Scope;
@@ -16,6 +17,16 @@ pub fn lower(scope: &mut Scope, ty: &'static ResourceType, definition: &Definiti
     scope.refuse_buried_config(&value);
     let inexact = std::mem::take(&mut scope.frame.inexact);
     Subject::Computed(Computed { id: None, attribute: "value", value: keep(scope, value), inexact })
+}
+
+pub fn none(scope: &mut Scope, ty: &'static ResourceType, definition: &Definition) -> Subject {
+    let written = &definition.type_name;
+    if written.value != ty.name {
+        let cause =
+            format!("`{}` is left out, since the registry maps {} to {}", scope.frame.name, written.value, ty.name);
+        scope.report(Diagnostic::note(Code::Handling, written.span, cause));
+    }
+    Subject::Nothing
 }
 
 /// Puts each instance's value into a local with the resource's label, and refers to that of the instance in hand.
