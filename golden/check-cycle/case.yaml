@@ -1,0 +1,3 @@
+command: check
+exit: 1
+heat: invalid

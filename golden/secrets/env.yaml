@@ -1,0 +1,3 @@
+parameters:
+  user: admin
+  password: not-a-real-password
