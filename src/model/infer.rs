@@ -50,15 +50,20 @@ impl Expr {
 
 /// An empty list says nothing about the items of the lists beside it.
 fn join_of<'a>(alternatives: impl IntoIterator<Item = &'a Expr>) -> Type {
-    let (empty, others): (Vec<_>, Vec<_>) =
-        alternatives.into_iter().partition(|each| each.as_list().is_some_and(<[Expr]>::is_empty));
+    let (empty, others): (Vec<_>, Vec<_>) = alternatives.into_iter().partition(|each| holds_nothing(each));
     let joined = Type::join_all(others.iter().map(|each| each.ty()));
     match joined.non_null() {
         _ if others.is_empty() => Type::list(Type::Any),
+        Type::List(item) if matches!(**item, Type::List(_)) => joined,
+        Type::List(_) if empty.iter().any(|list| list.as_list() != Some(&[])) => Type::list(Type::Any),
         Type::List(_) => joined,
         _ if empty.is_empty() => joined,
         _ => joined.join(&Type::list(Type::Any)),
     }
+}
+
+fn holds_nothing(expr: &Expr) -> bool {
+    expr.as_list().is_some_and(|items| items.iter().all(holds_nothing))
 }
 
 fn result_of(function: Function, arguments: &[Expr]) -> Type {

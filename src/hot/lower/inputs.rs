@@ -4,10 +4,12 @@ use indexmap::IndexMap;
 
 use super::functions;
 use super::interface::{Scenario, Usage};
+use super::name_or_id::Wanted;
 use super::names::Names;
+use crate::catalog::Object;
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Span};
 use crate::hot::template::{Bundle, Parameter, ParameterType, Template};
-use crate::model::{Check, Comments, Expr, Input, Reference, Sensitivity, Type, Value};
+use crate::model::{Check, Comments, Expr, Input, Module, Reference, Sensitivity, Type, Value};
 
 /// An input that no parameter stands for.
 #[derive(Clone, Debug, PartialEq)]
@@ -15,6 +17,13 @@ pub enum Supplied {
     StackName,
     /// The `metadata`, `deletion_policy` or `update_policy` of the calling resource.
     Facade(String),
+    /// The id or the name of the object that this parameter gives by either. The caller looks it up, because Terraform
+    /// reads a module's data sources late whenever the module waits for a change, and then plans replacements.
+    Resolved {
+        parameter: String,
+        object: &'static Object,
+        wanted: Wanted,
+    },
     /// The address of the floating IP whose id this parameter takes.
     AddressOf(String),
     /// A hidden value from `parameter_defaults`. It comes down from the root, so that only the file of values has it.
@@ -112,6 +121,10 @@ impl Inputs {
                 let description = format!("The {key} of the resource that this module stands for");
                 (format!("resource_{key}"), Type::Any, description, Sensitivity::Plain)
             }
+            Supplied::Resolved { parameter, object, wanted } => {
+                let description = format!("The {} of the {}", wanted.word(), object.noun);
+                (format!("{parameter}_{}", wanted.word()), Type::Text, description, Sensitivity::Plain)
+            }
             Supplied::AddressOf(parameter) => {
                 let description = format!("The address of the floating IP whose id is {parameter}");
                 (format!("{}_address", parameter.trim_end_matches("_id")), Type::Text, description, Sensitivity::Plain)
@@ -135,14 +148,38 @@ impl Inputs {
         self.supply(supplied)
     }
 
-    /// The inputs in order, the name of each parameter's, and the name of each supplied one.
-    pub fn finish(mut self, template: &Template) -> (Vec<Input>, IndexMap<String, String>, Vec<(Supplied, String)>) {
+    /// Puts the inputs into the module, and gives the name of each parameter's and of each supplied one.
+    pub fn finish(
+        mut self,
+        template: &Template,
+        module: &mut Module,
+    ) -> (IndexMap<String, String>, Vec<(Supplied, String)>) {
         self.name_groups(template);
-        let names =
+        let mut names: IndexMap<_, _> =
             self.declared.iter().map(|(parameter, (input, _))| (parameter.clone(), input.name.clone())).collect();
-        let supplied = self.supplied.iter().map(|(supplied, input)| (supplied.clone(), input.name.clone())).collect();
-        let declared = self.declared.into_values().map(|(input, _)| input);
-        (declared.chain(self.supplied.into_iter().map(|(_, input)| input)).collect(), names, supplied)
+        let mut supplied = Vec::new();
+        let mut added = Vec::new();
+        for (what, input) in self.supplied {
+            let is_read =
+                |name: &String| module.expressions().iter().any(|expr| expr.mentions(&Reference::Input(name.clone())));
+            // A parameter that serves only to find its object gives its name to what was found.
+            if let Supplied::Resolved { parameter, .. } = &what
+                && let Some((own, _)) = self.declared.get_mut(parameter)
+                && own.validations.is_empty()
+                && !is_read(&own.name)
+            {
+                let (from, to) = (Reference::Input(input.name), Reference::Input(own.name.clone()).into());
+                module.expressions_mut().into_iter().for_each(|expr| *expr = expr.clone().substitute(&from, &to));
+                (own.description, own.default) = (input.description, None);
+                names.shift_remove(parameter);
+                supplied.push((what, own.name.clone()));
+            } else {
+                supplied.push((what, input.name.clone()));
+                added.push(input);
+            }
+        }
+        module.inputs = self.declared.into_values().map(|(input, _)| input).chain(added).collect();
+        (names, supplied)
     }
 
     /// Terraform has no groups of variables, so each becomes a comment above the first of its members.

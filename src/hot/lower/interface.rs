@@ -8,7 +8,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::inputs::Supplied;
 use crate::diagnostics::{Diagnostic, Diagnostics};
 use crate::hot::template::TemplateId;
-use crate::model::{Module, Type, Value};
+use crate::model::{Module, ModuleCall, Reference, Type, Value};
 
 /// More ways of running one module than this are not told apart. Its validations still guard the others.
 const MOST_SCENARIOS: usize = 64;
@@ -94,6 +94,13 @@ impl Run {
         let known = self.usages.entry(template).or_default();
         self.outdated |= known.widen(usage) && self.callees.contains_key(&template);
         known
+    }
+
+    /// Whether the call passes something of `resource` to an input that the module reads.
+    pub fn uses(&self, call: &ModuleCall, resource: &Reference) -> bool {
+        let read = self.modules.get(&call.module).map(Module::expressions).unwrap_or_default();
+        let is_read = |name: &String| read.iter().any(|expr| expr.mentions(&Reference::Input(name.clone())));
+        call.arguments.iter().any(|argument| argument.value.mentions(resource) && is_read(&argument.name))
     }
 
     /// Forgets the results if a module was lowered for too narrow a use. Uses only widen, so this ends.

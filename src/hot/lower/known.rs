@@ -7,7 +7,7 @@ use super::frame::Frame;
 use super::inputs::Inputs;
 use super::interface::Usage;
 use crate::eval;
-use crate::model::{Expr, Mode, Reference, Value};
+use crate::model::{Expr, Reference, Value};
 
 #[derive(Debug, Default)]
 struct Values(HashMap<Reference, Value>);
@@ -64,6 +64,10 @@ impl Known {
         self.scenarios.iter_mut().filter_map(|scenario| scenario.0.get_mut(input)).for_each(change);
     }
 
+    pub fn mark_late(&mut self, value: &Expr) {
+        self.late.extend(value.as_reference().cloned());
+    }
+
     pub fn mark_shared(&mut self, local: &str) {
         self.shared.push(Reference::Local(local.to_owned()));
     }
@@ -80,11 +84,10 @@ impl Known {
         expr
     }
 
-    /// Whether a plan cannot know the value, because it comes from a resource that is yet to be built.
+    /// Whether a plan cannot know the value, because it comes from a resource or a look-up that may have to wait.
     pub fn is_late(&self, expr: &Expr) -> bool {
         expr.references().any(|reference| match reference {
-            Reference::Resource(address) => address.mode == Mode::Managed || !self.late.is_empty(),
-            Reference::Module(_) => true,
+            Reference::Resource(_) | Reference::Module(_) => true,
             other => self.late.contains(other),
         })
     }

@@ -68,7 +68,7 @@ pub fn lower(bundle: &Bundle, stack_name: &StackName, diagnostics: &mut Diagnost
                 }
             }
             Supplied::Secret { value, .. } => give(input, value.clone()),
-            Supplied::Facade(_) | Supplied::AddressOf(_) => {}
+            Supplied::Facade(_) | Supplied::AddressOf(_) | Supplied::Resolved { .. } => {}
         }
     }
 

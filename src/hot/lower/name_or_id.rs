@@ -2,6 +2,8 @@
 
 use super::frame::Loop;
 use super::functions::Context;
+use super::inputs::Supplied;
+use super::instances::Instances;
 use super::scope::Scope;
 use crate::catalog::{self, IdForm, Object};
 use crate::diagnostics::{Code, Diagnostic};
@@ -13,6 +15,15 @@ use crate::model::{Address, Expr, ExprKind, For, Function, HeatFunction, Mode, R
 pub enum Wanted {
     Id,
     Name,
+}
+
+impl Wanted {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Id => "id",
+            Self::Name => "name",
+        }
+    }
 }
 
 impl Scope<'_> {
@@ -125,6 +136,9 @@ impl Scope<'_> {
         if let Some(built) = self.built_here(object, &value) {
             return pick(built);
         }
+        if let Some(resolved) = self.resolved_by_caller(object, wanted, &value) {
+            return resolved;
+        }
         let is_id = self.is_id(object, &value);
         let is_wanted = if wanted == Wanted::Id { is_id.clone() } else { is_id.clone().negated() };
         if is_wanted.as_bool() == Some(true) {
@@ -139,9 +153,9 @@ impl Scope<'_> {
                 is_id.choose(value, pick(found)).typed(Type::Id)
             }
             _ => {
-                let (takes, other) = if wanted == Wanted::Id { ("id", "name") } else { ("name", "id") };
+                let takes = wanted.word();
                 let noun = object.noun;
-                let cause = format!("the provider cannot find this {noun} by its {other}");
+                let cause = format!("the provider takes this {noun} by its {takes} alone");
                 let loss =
                     Diagnostic::loss(Code::NameOrId, value.span, cause).cure(format!("give the {noun}'s {takes}"));
                 // A validation can read its own variable alone, and so cannot use the shared test.
@@ -158,6 +172,23 @@ impl Scope<'_> {
                 value
             }
         }
+    }
+
+    /// Leaves the look-up of a module's input to the caller, if the module needs it whatever its conditions.
+    fn resolved_by_caller(&mut self, object: &'static Object, wanted: Wanted, value: &Expr) -> Option<Expr> {
+        let is_conditional =
+            matches!(self.frame.instances, Instances::When(_)) || self.frame.guard().as_bool().is_none();
+        if self.is_root()
+            || is_conditional
+            || object.data_source.is_none()
+            || (wanted == Wanted::Id && value.ty() == Type::Id)
+        {
+            return None;
+        }
+        let parameter = self.inputs.parameter_of(value)?;
+        let resolved = self.inputs.supply(Supplied::Resolved { parameter, object, wanted });
+        self.known.mark_late(&resolved);
+        Some(resolved.typed(if wanted == Wanted::Id { Type::Id } else { Type::Text }))
     }
 
     /// The object that `value` gives by name or id, with all its attributes. The kind must have an `id_argument`.

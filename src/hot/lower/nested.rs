@@ -6,7 +6,7 @@ use super::attributes::Query;
 use super::coerce::unless_null;
 use super::functions;
 use super::inputs::Supplied;
-use super::interface::{Callee, OutputPort, Scenario, Usage};
+use super::interface::{Callee, Interface, OutputPort, Scenario, Usage};
 use super::names::Names;
 use super::properties::{Given, Operand, Properties};
 use super::resource::Subject;
@@ -44,12 +44,19 @@ impl Scope<'_> {
             comments: std::mem::take(&mut value.comments),
             value,
         };
-        let inputs = &callee.interface.inputs;
+        let Interface { inputs, supplied, .. } = &callee.interface;
         let mut arguments: Vec<_> =
             passed.iter().filter_map(|(name, value)| Some(argument(inputs.get(*name)?, value.clone()))).collect();
-        for (supplied, name) in &callee.interface.supplied {
-            arguments.push(argument(name, self.supply(supplied, &passed, definition, resource)));
+        let value_of = |name: &str| {
+            let default = || Some(template.parameters.get(name)?.default.clone()?.value.into());
+            let given = passed.iter().find(|(passed, _)| *passed == name).map(|(_, value)| value.clone());
+            given.or_else(default).unwrap_or_else(Expr::gap)
+        };
+        for (what, name) in supplied {
+            arguments.push(argument(name, self.supply(what, &value_of, definition, resource)));
         }
+        let place = |name: &String| passed.iter().position(|(passed, _)| inputs.get(*passed).unwrap_or(passed) == name);
+        arguments.sort_by_key(|argument| place(&argument.name).unwrap_or(usize::MAX));
 
         let label = self.frame.label.clone();
         let instance = self.frame.instances.current(Reference::Module(label.clone()));
@@ -206,15 +213,15 @@ impl Scope<'_> {
     fn supply(
         &mut self,
         supplied: &Supplied,
-        passed: &[(&String, Expr)],
+        value_of: &dyn Fn(&str) -> Expr,
         definition: &Definition,
         resource: &template::Resource,
     ) -> Expr {
         match supplied {
             Supplied::StackName => self.physical_name(),
+            Supplied::Resolved { parameter, object, wanted } => self.resolve(object, *wanted, value_of(parameter)),
             Supplied::AddressOf(parameter) => {
-                let id = passed.iter().find(|(name, _)| *name == parameter).map(|(_, id)| id.clone());
-                services::floating_address(self, id.unwrap_or_else(|| Expr::text("")).commented(Comments::new()))
+                services::floating_address(self, value_of(parameter).commented(Comments::new()))
             }
             Supplied::Secret { .. } => self.inputs.supply(supplied.clone()),
             Supplied::Facade(key) => {

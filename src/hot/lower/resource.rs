@@ -253,7 +253,15 @@ impl Scope<'_> {
                 |(item, read): &(&Item, &IndexSet<Reference>)| is_built(item) && reads_any(read, &handle.waits);
             let has_user = self.items.iter().zip(&reads).any(|pair| is_user(&pair));
             for (item, read) in self.items.iter_mut().zip(&reads).filter(|(item, _)| is_built(&&**item)) {
-                let must_wait = if has_user { reads_any(read, &handle.waits) } else { !reads_any(read, &own) };
+                // A module that waits reads its data sources late, so it is spared a wait that its arguments make.
+                let is_passed = matches!((&*item, handle.waits.as_slice()), (Item::Call(call), [only @ Reference::Resource(_)]) if self.run.uses(call, only));
+                let must_wait = if is_passed {
+                    false
+                } else if has_user {
+                    reads_any(read, &handle.waits)
+                } else {
+                    !reads_any(read, &own)
+                };
                 if let Some(depends_on) = item.depends_on_mut().filter(|_| must_wait) {
                     depends_on.extend(handle.waits.iter().cloned());
                 }

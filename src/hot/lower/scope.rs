@@ -14,7 +14,10 @@ use super::resource::Handle;
 use super::{functions, implicit, instances, order};
 use crate::diagnostics::{Code, Diagnostic, Span};
 use crate::hot::template::{Bundle, Template};
-use crate::model::{Check, Comments, Expr, Function, Item, Local, Module, Reference, Type, Value};
+use crate::model::{Check, Comments, Expr, ExprKind, Function, Item, Local, Module, Reference, Type, Value};
+
+/// A folded description arrives as one line, however long.
+const HEADING_WIDTH: usize = 118;
 
 pub struct Scope<'a> {
     pub bundle: &'a Bundle,
@@ -69,8 +72,9 @@ impl<'a> Scope<'a> {
         items.append(&mut scope.items);
         implicit::add_dependencies(&mut items, &scope.lookups, &scope.run.modules);
 
-        let (inputs, names, supplied) = scope.inputs.finish(template);
-        let module = Module { comments: heading(template), inputs, items, lookups: scope.lookups, outputs };
+        let mut module =
+            Module { comments: heading(template), inputs: Vec::new(), items, lookups: scope.lookups, outputs };
+        let (names, supplied) = scope.inputs.finish(template, &mut module);
         (module, Interface { inputs: names, supplied, outputs: ports, reaches })
     }
 
@@ -179,6 +183,12 @@ impl<'a> Scope<'a> {
             return present;
         }
         let filled = value.clone().differs(Expr::text(""));
+        if let ExprKind::Call(Function::Try, tries) = &value.kind
+            && let [field, none] = tries.as_slice()
+            && none.is_null()
+        {
+            return field.clone().through(Function::Length).try_or(Expr::integer(0)).differs(Expr::integer(0));
+        }
         if value.literal().is_some() || ty.may_be_null() || self.known_values(value).contains(&"".into()) {
             return present.and(filled);
         }
@@ -197,7 +207,10 @@ fn heading(template: &Template) -> Comments {
     let mut lines = template.comments.clone();
     if let Some(description) = template.description.as_deref().map(str::trim).filter(|text| !text.is_empty()) {
         lines.extend((!lines.is_empty()).then(String::new));
-        lines.extend(description.lines().map(String::from));
+        let options = textwrap::Options::new(HEADING_WIDTH)
+            .break_words(false)
+            .word_splitter(textwrap::WordSplitter::NoHyphenation);
+        lines.extend(textwrap::wrap(description, options).into_iter().map(String::from));
     }
     lines
 }

@@ -120,6 +120,12 @@ impl Scope<'_> {
                 let item = self.variable("item");
                 let value = Expr::bound(&item, list.ty().item());
                 let is_input = matches!(list.as_reference(), Some(Reference::Input(_)));
+                let name = format!("{}_items", self.frame.label);
+                let list = if list.as_reference().is_some() {
+                    list
+                } else {
+                    self.guarded(condition.clone(), |scope| scope.share(&name, list))
+                };
                 let source = if is_input { list } else { list.or_else(Expr::list([])) };
                 Run::Each { source, item, value }
             }

@@ -175,11 +175,16 @@ fn without_repeats(scope: &mut Scope, rows: Expr, columns: &[(&str, &str)], exis
             .iter()
             .filter(|(_, name)| *name != "description")
             .map(|(heading, _)| rule.clone().attribute(heading));
-        Expr::call(Function::Join, [Expr::text(" "), Expr::list(fields).through(Function::Compact)])
+        match fields.collect::<Vec<_>>().as_slice() {
+            [only] if !rows.ty().item().item().may_be_null() => only.clone(),
+            fields => {
+                Expr::call(Function::Join, [Expr::text(" "), Expr::list(fields.to_vec()).through(Function::Compact)])
+            }
+        }
     };
     let (key, rule) = (Expr::bound("key", Type::Text), Expr::bound("rule", Type::Any));
     let keys_by_content = For { grouped: true, ..For::map("rule", rows.clone(), content(rule), key).indexed("key") };
     let first = Expr::bound("keys", Type::Any).index(Expr::integer(0));
-    let distinct = For::map("keys", keys_by_content.into(), first.clone(), rows.index(first)).only_if(exists);
+    let distinct = For::map("keys", keys_by_content.into(), first.clone(), rows.clone().index(first)).only_if(exists);
     Expr::from(distinct).commented(vec!["Rules that turn out equal are built once.".to_owned()])
 }

@@ -169,9 +169,9 @@ fn interface(scope: &mut Scope, nic: &mut Properties, hidden: Option<&HiddenPort
         let id = scope.companion_instance(&hidden.resource, &hidden.segment).attribute("id").typed(Type::Id);
         port = hidden.is_needed.clone().choose(id, port);
     }
-    let has_no_port = match hidden {
-        Some(hidden) if matches!(&port.kind, ExprKind::Conditional(_, _, otherwise) if otherwise.is_null()) => {
-            hidden.is_needed.clone().negated()
+    let has_no_port = match &port.kind {
+        ExprKind::Conditional(has_port, then, otherwise) if otherwise.is_null() && !then.ty().may_be_null() => {
+            has_port.clone().negated()
         }
         _ => port.clone().equals(Expr::null()),
     };
