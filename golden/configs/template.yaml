@@ -22,7 +22,7 @@ resources:
     properties:
       parts:
         - config: {get_resource: accounts}
-        - {config: {get_resource: script}, filename: start.sh}
+        - {config: {get_resource: script}, filename: start.sh, subtype: x-shellscript}
 
   bundled:
     type: OS::Nova::Server

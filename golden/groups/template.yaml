@@ -2,7 +2,6 @@ heat_template_version: 2018-08-31
 
 parameters:
   size: {type: number, default: 2}
-  names: {type: comma_delimited_list, default: "red,green"}
 
 resources:
   servers:
