@@ -4,9 +4,10 @@ parameters:
   name: {type: string, default: web}
   port: {type: number, default: 80}
   tls: {type: boolean, default: false}
-  zones: {type: comma_delimited_list, default: "a,b"}
+  zones: {type: comma_delimited_list, default: "a,ü"}
   pattern: {type: string, default: "<a> <b> <c> %b%a% %b% /x/"}
-  settings: {type: json, default: {user: app, limits: [1, 2]}}
+  settings: {type: json, default: {user: app, city: Köln}}
+  limits: {type: json, default: {cpu: [1, 2]}}
   items: {type: json, default: [a, null, [1]]}
   host: {type: string, default: example.test}
   word: {type: string, default: plain}
@@ -46,9 +47,10 @@ outputs:
   json:
     value:
       str_replace:
-        template: WHOLE USER ZONES PLAIN
+        template: WHOLE ASCII USER ZONES PLAIN
         params:
           WHOLE: {get_param: settings}
+          ASCII: {get_param: limits}
           USER: {get_param: [settings, user]}
           ZONES: {get_param: zones}
           PLAIN: {tls: {get_param: tls}, port: {get_param: port}, unit: "µs"}

@@ -3,7 +3,7 @@
 use super::Context;
 use super::choice::{Branches, choose};
 use crate::diagnostics::{Code, Diagnostic, Span};
-use crate::model::{Check, Expr, Function, HeatFunction, Value};
+use crate::model::{Check, Expr, Function, HeatFunction, Reference, Value};
 
 pub(super) struct Call<'a> {
     /// What messages call the function.
@@ -104,8 +104,11 @@ impl<'a> Call<'a> {
     }
 
     /// Whether `test` holds for every item.
-    pub fn all(&mut self, wanted: &str, source: Expr, test: impl FnOnce(Expr) -> Expr) -> Expr {
-        self.each(wanted, source, |_, item| test(item)).through(Function::AllTrue)
+    pub fn all(&mut self, wanted: &str, source: Expr, test: impl Fn(Expr) -> Expr) -> Expr {
+        // A check stands apart from the value, so its variable need not differ from those in the value.
+        let is_taken = test(Expr::gap()).mentions(&Reference::Bound(wanted.to_owned()));
+        let item = if is_taken { self.context.variable(wanted) } else { wanted.to_owned() };
+        source.each(&item, test).through(Function::AllTrue)
     }
 
     /// Names a value that is about to be written several times, unless it is as short as a name.

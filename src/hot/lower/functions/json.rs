@@ -3,6 +3,7 @@
 use super::call::Call;
 use super::kind::matches;
 use super::maps::written_entries;
+use super::replace::replace;
 use crate::eval::python;
 use crate::model::{Expr, ExprKind, Function, Reference, Type, Value};
 
@@ -10,6 +11,7 @@ use crate::model::{Expr, ExprKind, Function, Reference, Type, Value};
 const SEGMENT: &str = r#"/(?:"(?:\\.|[^"\\])*"|[^,:"])+[,:]?/"#;
 /// An escape that Python does not write, any other escape, a run of plain ASCII, or a run of the rest.
 const TOKEN: &str = r"\\u00(?:26|3c|3e)|\\.|[ -\[\]-~]+|[^ -~]+";
+const NEEDLESS_ESCAPES: [(&str, &str); 3] = [(r"\u0026", "&"), (r"\u003c", "<"), (r"\u003e", ">")];
 const BASE64_DIGITS: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
 impl Call<'_> {
@@ -20,19 +22,29 @@ impl Call<'_> {
         self.refuse_respelled_numbers(&value);
         spelled_out(&value).unwrap_or_else(|| {
             let name = local_name(&value, "json");
-            let text = self.encoded(value);
+            let is_ascii = |known: &Value| known.is_known() && !python::json(known).contains(r"\u");
+            let text = if self.always(&value, is_ascii) { self.encoded_ascii(value) } else { self.encoded(value) };
             self.share(&name, text)
         })
     }
 
+    /// A much shorter form than [`Self::encoded`], for values that hold ASCII alone.
+    fn encoded_ascii(&mut self, value: Expr) -> Expr {
+        let is_ascii = matches("^[ -~]*$", value.clone().through(Function::JsonEncode));
+        self.restrict(is_ascii, "ASCII text in what it writes as JSON", "use ASCII");
+        // What follows an escaped backslash is no escape.
+        let backslash = Expr::text(r"\\");
+        let pieces = self.each("piece", Expr::call(Function::Split, [backslash.clone(), spaced(value)]), |_, piece| {
+            NEEDLESS_ESCAPES.iter().fold(piece, |piece, (escape, sign)| replace(piece, escape, Expr::text(*sign)))
+        });
+        let why = "JSON as Heat writes it: a space after each separator, and plain < > &.";
+        Expr::call(Function::Join, [backslash, pieces]).commented(vec![why.to_owned()])
+    }
+
     /// Turns `jsonencode`'s text into Python's.
     pub fn encoded(&mut self, value: Expr) -> Expr {
-        let compact = value.through(Function::JsonEncode);
-        let spaced = Expr::call(Function::Replace, [compact, Expr::text(SEGMENT), Expr::text("$0 ")]);
-        let tokens = find_all(TOKEN, spaced.through(Function::TrimSpace));
-        let plain = Expr::object(
-            [(r"\u0026", "&"), (r"\u003c", "<"), (r"\u003e", ">")].map(|(escape, sign)| (escape, Expr::text(sign))),
-        );
+        let tokens = find_all(TOKEN, spaced(value));
+        let plain = Expr::object(NEEDLESS_ESCAPES.map(|(escape, sign)| (escape, Expr::text(sign))));
         let pieces = self.each("token", tokens, |call, token| {
             let unescaped = Expr::call(Function::Lookup, [plain, token.clone(), token.clone()]);
             matches("^[ -~]", token.clone()).choose(unescaped, call.escaped(token))
@@ -53,6 +65,12 @@ impl Call<'_> {
             Expr::call(Function::Format, [Expr::text(r"\u%04x"), number])
         }))
     }
+}
+
+/// The value's JSON, with a space after each separator.
+fn spaced(value: Expr) -> Expr {
+    let compact = value.through(Function::JsonEncode);
+    Expr::call(Function::Replace, [compact, Expr::text(SEGMENT), Expr::text("$0 ")]).through(Function::TrimSpace)
 }
 
 /// A name for a local that is made from `value`.

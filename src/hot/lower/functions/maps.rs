@@ -95,7 +95,7 @@ impl Call<'_> {
         if keys.is_some() {
             let names = map.clone().through(Function::Keys);
             let is_free = self.all("key", names.clone(), |key| {
-                let is_taken = Expr::call(Function::Contains, [names, new_key(key.clone())]);
+                let is_taken = Expr::call(Function::Contains, [names.clone(), new_key(key.clone())]);
                 new_key(key.clone()).equals(key).or(is_taken.negated())
             });
             self.require(is_free, "new keys that the map does not have already");

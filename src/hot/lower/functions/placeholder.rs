@@ -130,7 +130,7 @@ impl Call<'_> {
         let is_hidden_in_local = |part: &Expr| {
             matches!(part.as_reference(), Some(Reference::Local(_)))
                 && !matches!(part.ty().non_null(), Type::Id | Type::Config | Type::Number | Type::Bool)
-                && !self.always(part, Value::is_known)
+                && !self.context.known_values(part).iter().all(Value::is_known)
         };
         placeholder.is_written_in(source) || source.descendants().any(is_hidden_in_local)
     }

@@ -26,7 +26,7 @@ impl Call<'_> {
         };
         let is_zipped = permutations.as_bool() == Some(false);
         if is_zipped {
-            for (_, list) in &loops {
+            for (_, list) in loops.iter().skip(1) {
                 self.require(length(first).equals(length(list)), "lists of equal length");
             }
         }
@@ -35,7 +35,7 @@ impl Call<'_> {
         }
         if is_zipped || loops.len() == 1 {
             let name = self.context.variable(&name_for(first_key).unwrap_or_else(|| "item".to_owned()));
-            let index = (loops.len() > 1).then(|| self.context.variable("index"));
+            let index = (loops.len() > 1).then(|| self.context.variable("position"));
             let position = index.iter().map(|index| Expr::bound(index, Type::Number)).cycle();
             let others = loops.iter().skip(1).zip(position).map(|((_, list), position)| list.clone().index(position));
             let row = std::iter::once(Expr::bound(&name, first.ty().item())).chain(others).collect();

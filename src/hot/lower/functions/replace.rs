@@ -233,6 +233,11 @@ pub(super) fn add_variable(variables: &mut Vec<(String, Expr)>, key: &str, value
     let wanted = name_for(key).unwrap_or_else(|| "value".to_owned());
     let candidates = std::iter::once(wanted.clone()).chain((2_usize..).map(|number| format!("{wanted}_{number}")));
     let name = { candidates }.find(|name| variables.iter().all(|(taken, _)| taken != name)).unwrap_or(wanted);
+    // The file makes text of a number by itself.
+    let value = match &value.kind {
+        ExprKind::Template(parts) if parts.len() == 1 => parts.first().unwrap_or(value),
+        _ => value,
+    };
     variables.push((name.clone(), value.clone()));
     name
 }

@@ -95,6 +95,10 @@ impl Call<'_> {
             self.restrict(matches("^[\"0-9-]", json), "text or a number to insert", cure);
             return Expr::template([value]);
         }
+        if self.always(&value, |known| Kind::of_value(known).is_some_and(Kind::is_collection)) {
+            self.restrict(matches(r"^[{\[]", json), "a list or a map to insert", cure);
+            return self.json_text(value);
+        }
         let name = local_name(&value, "text");
         let value = self.reusable("value", value);
         let mut text = value.clone().through(Function::ToString);

@@ -35,11 +35,7 @@ impl Call<'_> {
         let [scheme, user, password, host, path, fragment] =
             ["scheme", "username", "password", "host", "path", "fragment"]
                 .map(|name| given(name).map_or_else(|| Expr::text(""), |value| self.expect(value, Kind::Text)));
-        let has_colon = scheme.as_text().map_or_else(
-            || Expr::call(Function::StrContains, [scheme.clone(), Expr::text(":")]),
-            |scheme| Expr::bool(scheme.contains(':')),
-        );
-        self.require(has_colon.negated(), "a scheme without a colon");
+        self.require(has_colon(&scheme).negated(), "a scheme without a colon");
 
         let has_user = is_given(&user).or(is_given(&password));
         let port = given("port").map(|port| self.port(port));
@@ -119,8 +115,17 @@ fn only_if<const N: usize>(condition: Expr, parts: [Expr; N]) -> Expr {
     condition.choose(Expr::template(parts), Expr::text(""))
 }
 
+fn has_colon(text: &Expr) -> Expr {
+    match &text.kind {
+        ExprKind::Text(text) => Expr::bool(text.contains(':')),
+        ExprKind::Conditional(test, then, otherwise) => test.clone().choose(has_colon(then), has_colon(otherwise)),
+        _ => Expr::call(Function::StrContains, [text.clone(), Expr::text(":")]),
+    }
+}
+
 fn is_given(text: &Expr) -> Expr {
     match &text.kind {
+        ExprKind::Conditional(test, then, otherwise) => test.clone().choose(is_given(then), is_given(otherwise)),
         ExprKind::Template(parts) if parts.iter().any(|part| part.as_text().is_some()) => Expr::bool(true),
         _ => text.clone().differs(Expr::text("")),
     }
