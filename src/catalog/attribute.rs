@@ -24,6 +24,10 @@ pub enum Form {
     NumberAsText,
     /// Heat gives `"True"`.
     BoolAsText,
+    /// The provider's id is `<parent>/<id>`.
+    ChildId,
+    /// A set of one block in the provider, and a map in Heat.
+    Block,
     /// Code beside the table builds it.
     Structural,
 }

@@ -37,6 +37,12 @@ pub enum Conversion {
     Ids(&'static Object),
     /// Heat takes a name or an id, and the provider the name.
     Name(&'static Object),
+    /// Heat takes one of Keystone's objects by id, by name or as `name{domain}`, and the provider the id.
+    Identity(&'static Object),
+    /// The same value, which is a secret and stays in Terraform's state.
+    Secret,
+    /// ISO 8601 in Heat, and RFC 3339 in the provider.
+    Timestamp,
     /// Heat's spelling, then the provider's. Other values stay.
     Spelling(&'static [(&'static str, &'static str)]),
     /// The provider takes only these of Heat's values.
@@ -55,6 +61,8 @@ pub enum Absent {
     Default(Constant),
     /// Heat makes a name from those of the stack and the resource.
     GeneratedName,
+    /// Heat leaves the object nameless, and the provider needs a name.
+    RequiredName,
     /// Heat can do without, and the provider cannot.
     Loss,
 }

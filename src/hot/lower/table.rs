@@ -5,6 +5,7 @@ use super::inputs::Supplied;
 use super::name_or_id::Wanted;
 use super::properties::{Given, Properties};
 use super::scope::Scope;
+use super::services;
 use crate::catalog::{Absent, Attribute, Conversion, Form, Mapping, Property, Target};
 use crate::diagnostics::{Code, Diagnostic, Span, StandIn};
 use crate::model::{Address, Body, Entry, Expr, ExprKind, Function, Mode, Reference, Resource, Type};
@@ -106,6 +107,12 @@ impl Scope<'_> {
             Conversion::Id(object) => resolve(self, object, Wanted::Id, value),
             Conversion::Name(object) => resolve(self, object, Wanted::Name, value),
             Conversion::Ids(object) => self.resolve_list(object, Wanted::Id, value),
+            Conversion::Identity(object) => services::keystone_id(self, object, value),
+            Conversion::Secret => {
+                services::note_secret(self, &format!("the `{}`", row.heat), span);
+                value
+            }
+            Conversion::Timestamp => services::timestamp(self, value),
             Conversion::Spelling(pairs) => respell(value, pairs),
             Conversion::OneOf(allowed) => {
                 let listed = Expr::call(
@@ -137,6 +144,12 @@ impl Scope<'_> {
             (Absent::Default(default), value) => value.unwrap_or_else(Expr::null).or_else(default.into()),
             (Absent::GeneratedName, None) => self.generated_name(),
             (Absent::GeneratedName, Some(name)) => self.name_or_generated(name),
+            (Absent::RequiredName, None) => {
+                let cause = format!("the provider needs a name, so `{0}` is named <stack>-{0}", self.frame.name);
+                self.report(Diagnostic::note(Code::GeneratedName, Span::NONE, cause));
+                self.physical_name()
+            }
+            (Absent::RequiredName, Some(name)) => self.name_or_generated(name),
             (Absent::Loss, Some(value)) => value,
             (Absent::Loss, None) => {
                 let cause = format!("the provider needs `{}`, which Heat works out by itself", row.heat);
@@ -227,6 +240,10 @@ impl Scope<'_> {
             Form::OptionalText => null_if_empty(read(Type::Text)),
             Form::NumberAsText => read(Type::Number).through(Function::ToString),
             Form::BoolAsText => functions::python_text(read(Type::Bool), self),
+            Form::ChildId => {
+                Expr::call(Function::Split, [Expr::text("/"), read(Type::Text)]).index(Expr::integer(1)).typed(Type::Id)
+            }
+            Form::Block => read(Type::list(Type::Any)).through(Function::One),
             Form::Structural => return None,
         })
     }

@@ -1,10 +1,18 @@
 //! The code beside the catalog's tables, for what a table cannot say, and for Heat's own types, which have none.
 
+mod barbican;
 mod configs;
 mod floating_ip;
+mod glance;
+mod identity;
 mod key_pair;
+mod keystone;
 mod load_balancer;
+mod magnum;
+mod manila;
 mod network;
+mod neutron_extensions;
+mod parts;
 mod port;
 mod random;
 mod router;
@@ -14,11 +22,15 @@ mod server;
 mod server_addresses;
 mod server_disks;
 mod server_networks;
+mod trove;
 mod user_data;
 mod value;
 mod volume;
 
+pub use barbican::timestamp;
 pub use floating_ip::address_of as floating_address;
+pub use identity::optional_id as keystone_id;
+pub use parts::note_secret;
 pub use router::folded_into;
 
 use super::attributes::Query;
@@ -46,12 +58,30 @@ impl Structure {
 
 pub fn structure(mapping: &Mapping) -> Option<Structure> {
     Some(match mapping.heat {
+        "OS::Barbican::CertificateContainer" | "OS::Barbican::RSAContainer" => barbican::TYPED_CONTAINER,
+        "OS::Barbican::GenericContainer" => barbican::GENERIC_CONTAINER,
+        "OS::Barbican::Order" => barbican::ORDER,
+        "OS::Barbican::Secret" => barbican::SECRET,
         "OS::Cinder::VolumeAttachment" => volume::ATTACHMENT,
+        "OS::Glance::WebImage" => glance::IMAGE,
+        "OS::Keystone::Domain" => keystone::DOMAIN,
+        "OS::Keystone::Group" => keystone::GROUP_WITH_ROLES,
+        "OS::Keystone::GroupRoleAssignment" => keystone::GROUP_ROLES,
+        "OS::Keystone::User" => keystone::USER_WITH_ROLES,
+        "OS::Keystone::UserRoleAssignment" => keystone::USER_ROLES,
+        "OS::Magnum::Cluster" => magnum::CLUSTER,
+        "OS::Manila::Share" => manila::SHARE,
+        "OS::Manila::ShareNetwork" => manila::SHARE_NETWORK,
+        "OS::Neutron::ExtraRouteSet" => neutron_extensions::ROUTE_SET,
         "OS::Neutron::FloatingIP" => floating_ip::NEUTRON,
         "OS::Neutron::FloatingIPAssociation" => floating_ip::NEUTRON_ASSOCIATION,
+        "OS::Neutron::FloatingIPPortForward" => neutron_extensions::PORT_FORWARD,
+        "OS::Neutron::IKEPolicy" => neutron_extensions::IKE_POLICY,
         "OS::Neutron::Net" => network::NET,
         "OS::Neutron::Port" => port::PORT,
         "OS::Neutron::ProviderNet" => network::PROVIDER_NET,
+        "OS::Neutron::Quota" => neutron_extensions::QUOTA,
+        "OS::Neutron::RBACPolicy" => neutron_extensions::RBAC_POLICY,
         "OS::Neutron::Router" => router::ROUTER,
         "OS::Neutron::SecurityGroup" => security_group::GROUP,
         "OS::Neutron::SecurityGroupRule" => rule::RULE,
@@ -61,6 +91,7 @@ pub fn structure(mapping: &Mapping) -> Option<Structure> {
         "OS::Nova::KeyPair" => key_pair::KEY_PAIR,
         "OS::Nova::Server" => server::SERVER,
         "OS::Octavia::Pool" => load_balancer::POOL,
+        "OS::Trove::Instance" => trove::INSTANCE,
         _ => return None,
     })
 }
