@@ -20,12 +20,9 @@ pub fn timestamp(scope: &mut Scope, time: Expr) -> Expr {
     let is_set = scope.is_set(&time);
     let pattern = Expr::text("^[0-9]{4}(-[0-9]{2}){2}T[0-9]{2}(:[0-9]{2}){2}Z?$");
     let fits = Expr::call(Function::Regex, [pattern, time.clone()]).through(Function::Can);
-    let loss = Diagnostic::loss(
-        Code::UnsupportedValue,
-        time.span,
-        "the provider cannot keep a time with an offset or a fraction",
-    )
-    .cure("write it as 2040-01-31T12:00:00Z");
+    let loss =
+        Diagnostic::loss(Code::UnsupportedValue, time.span, "the provider cannot keep a time in any form but one")
+            .cure("write it as 2040-01-31T12:00:00Z");
     scope.insist(is_set.clone().negated().or(fits), "Must be a time such as 2040-01-31T12:00:00Z.", loss);
     let bare = match time.as_text() {
         Some(text) => Expr::text(text.trim_end_matches('Z')),

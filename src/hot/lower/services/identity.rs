@@ -62,6 +62,12 @@ fn split(scope: &mut Scope, value: &Expr) -> (Expr, Expr) {
     if let Some((name, domain)) = value.as_text().and_then(split_text) {
         return (Expr::text(name), Expr::text(domain));
     }
+    if let ExprKind::Template(parts) = &value.kind
+        && let Some((last, start)) = parts.split_last()
+        && let Some((end, domain)) = last.as_text().and_then(split_text)
+    {
+        return (Expr::template(start.iter().cloned().chain([Expr::text(end)])), Expr::text(domain));
+    }
     let is_qualified = |known: &Value| matches!(known, Value::Text(text) if split_text(text).is_some());
     let ends_in_brace = matches!(&value.kind, ExprKind::Template(parts)
         if parts.last().and_then(Expr::as_text).is_some_and(|text| text.ends_with('}')));
