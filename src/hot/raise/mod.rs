@@ -1,0 +1,3 @@
+//! Turns the model into HOT templates.
+
+pub mod functions;
