@@ -63,6 +63,8 @@ pub enum Absent {
     GeneratedName,
     /// Heat leaves the object nameless, and the provider needs a name.
     RequiredName,
+    /// The same, but an empty name stays empty.
+    GeneratedUnlessGiven,
     /// Heat can do without, and the provider cannot.
     Loss,
 }
@@ -89,6 +91,9 @@ impl From<Constant> for Expr {
 impl Property {
     /// The usual `name`.
     pub const NAME: Self = Self::same("name").when_absent(Absent::GeneratedName);
+
+    /// The `name` of a Neutron object.
+    pub const NEUTRON_NAME: Self = Self::same("name").when_absent(Absent::GeneratedUnlessGiven);
 
     const fn new(heat: &'static str, target: Target) -> Self {
         Self { heat, target, conversion: Conversion::Same, absent: Absent::Nothing }

@@ -37,7 +37,7 @@ pub const GATEWAY: &[P] = &[
 pub const TYPES: &[Mapping] = &[
     Mapping {
         properties: &[
-            P::NAME,
+            P::NEUTRON_NAME,
             P::same("admin_state_up"),
             P::same("shared"),
             P::same("port_security_enabled"),
@@ -61,7 +61,7 @@ pub const TYPES: &[Mapping] = &[
     },
     Mapping {
         properties: &[
-            P::NAME,
+            P::NEUTRON_NAME,
             P::same("admin_state_up"),
             P::same("shared").default(Constant::Bool(true)),
             P::renamed("router_external", "external"),
@@ -79,7 +79,7 @@ pub const TYPES: &[Mapping] = &[
     },
     Mapping {
         properties: &[
-            P::NAME,
+            P::NEUTRON_NAME,
             P::id("network", "network_id", &NETWORK),
             P::same("cidr"),
             P::same("ip_version"),
@@ -113,7 +113,7 @@ pub const TYPES: &[Mapping] = &[
     },
     Mapping {
         properties: &[
-            P::NAME,
+            P::NEUTRON_NAME,
             P::id("network", "network_id", &NETWORK),
             P::same("admin_state_up"),
             P::same("mac_address"),
@@ -152,7 +152,7 @@ pub const TYPES: &[Mapping] = &[
     },
     Mapping {
         properties: &[
-            P::NAME,
+            P::NEUTRON_NAME,
             P::same("admin_state_up"),
             P::same("distributed"),
             P::same("availability_zone_hints"),
@@ -215,7 +215,7 @@ pub const TYPES: &[Mapping] = &[
         ..Mapping::new("OS::Neutron::FloatingIPAssociation", FLOATING_IP_ASSOCIATION)
     },
     Mapping {
-        properties: &[P::NAME, P::same("description"), P::same("stateful"), P::structural("rules")],
+        properties: &[P::NEUTRON_NAME, P::same("description"), P::same("stateful"), P::structural("rules")],
         ..Mapping::new("OS::Neutron::SecurityGroup", SECURITY_GROUP.resource)
     },
     Mapping {

@@ -126,11 +126,7 @@ impl Scope<'_> {
                 ));
                 self.random_id("stack_id")
             }
-            "OS::project_id" => {
-                let arguments = vec![("name", Expr::text("current"))];
-                let scope = self.lookup("openstack_identity_auth_scope_v3", "current", arguments);
-                scope.attribute("project_id").typed(Type::Id)
-            }
+            "OS::project_id" => self.project_id(),
             _ => self
                 .inputs
                 .value(name)

@@ -26,12 +26,8 @@ pub enum Supplied {
     },
     /// The address of the floating IP whose id this parameter takes.
     AddressOf(String),
-    /// A hidden value from `parameter_defaults`. It comes down from the root, so that only the file of values has it.
-    Secret {
-        parameter: String,
-        ty: Type,
-        value: Value,
-    },
+    /// A value from `parameter_defaults`. It comes down from the root, so that only the file of values has it.
+    Environment { parameter: String, ty: Type, sensitivity: Sensitivity, value: Value },
 }
 
 #[derive(Debug)]
@@ -129,9 +125,10 @@ impl Inputs {
                 let description = format!("The address of the floating IP whose id is {parameter}");
                 (format!("{}_address", parameter.trim_end_matches("_id")), Type::Text, description, Sensitivity::Plain)
             }
-            Supplied::Secret { parameter, ty, .. } => {
+            Supplied::Environment { parameter, ty, sensitivity, .. } => {
                 let description = format!("Passed to the modules that take {parameter}");
-                (parameter.clone(), ty.clone(), description, Sensitivity::Secret)
+                let prefix = if self.declared.contains_key(parameter) { "nested_" } else { "" };
+                (format!("{prefix}{parameter}"), ty.clone(), description, *sensitivity)
             }
         };
         let input = Input {

@@ -59,6 +59,12 @@ impl Known {
         self.locals.insert(local.clone(), value.clone());
     }
 
+    pub fn assume(&mut self, input: &Reference, value: &Value) {
+        for scenario in &mut self.scenarios {
+            scenario.0.insert(input.clone(), value.clone());
+        }
+    }
+
     /// Changes what is known of an input, whose type now converts its values.
     pub fn convert(&mut self, input: &Reference, change: impl Fn(&mut Value)) {
         self.scenarios.iter_mut().filter_map(|scenario| scenario.0.get_mut(input)).for_each(change);

@@ -113,6 +113,14 @@ impl Scope<'_> {
         Expr::from(Reference::Local(name)).typed(ty)
     }
 
+    /// The project that the provider is signed in to.
+    pub fn project_id(&mut self) -> Expr {
+        let mut body = Body::default();
+        body.set("name", Expr::text("current"));
+        let scope = self.add_lookup("openstack_identity_auth_scope_v3", "current", Repetition::Once, body);
+        Expr::from(scope).attribute("project_id").typed(Type::Id)
+    }
+
     /// A UUID that Heat would have drawn, kept in the state from the first run on.
     pub fn random_id(&mut self, label: &str) -> Expr {
         let address = Address { mode: Mode::Managed, type_name: "random_uuid".to_owned(), label: label.to_owned() };

@@ -67,7 +67,7 @@ pub fn lower(bundle: &Bundle, stack_name: &StackName, diagnostics: &mut Diagnost
                     give(input, name.as_str().into());
                 }
             }
-            Supplied::Secret { value, .. } => give(input, value.clone()),
+            Supplied::Environment { value, .. } => give(input, value.clone()),
             Supplied::Facade(_) | Supplied::AddressOf(_) | Supplied::Resolved { .. } => {}
         }
     }

@@ -1,10 +1,11 @@
 //! Heat takes an object's name or its id where the provider takes one of the two. Only what is in doubt is looked up.
 
 use super::frame::Loop;
-use super::functions::Context;
+use super::functions::{self, Context};
 use super::inputs::Supplied;
 use super::instances::Instances;
 use super::scope::Scope;
+use crate::catalog::objects::SECURITY_GROUP;
 use crate::catalog::{self, IdForm, Object};
 use crate::diagnostics::{Code, Diagnostic};
 use crate::hot::template::Kind;
@@ -103,13 +104,18 @@ impl Scope<'_> {
             ExprKind::Call(function @ (Function::Concat | Function::Distinct), lists) => {
                 Expr::call(function, lists.into_iter().map(|list| self.resolve_list(object, wanted, list)))
             }
-            ExprKind::Conditional(test, then, otherwise) => {
-                let then = self.guarded(Expr::clone(&test), |scope| scope.resolve_list(object, wanted, *then));
-                let otherwise =
-                    self.guarded(test.clone().negated(), |scope| scope.resolve_list(object, wanted, *otherwise));
-                test.choose(then, otherwise)
-            }
-            _ => self.resolve_each(object, wanted, list.or_else(Expr::list([]))),
+            _ => match functions::branches(&list) {
+                Some((test, then, otherwise)) => {
+                    let then = self.guarded(test.clone(), |scope| scope.resolve_list(object, wanted, then));
+                    let otherwise =
+                        self.guarded(test.clone().negated(), |scope| scope.resolve_list(object, wanted, otherwise));
+                    test.choose(then, otherwise)
+                }
+                None => {
+                    let list = self.named(object, list);
+                    self.resolve_each(object, wanted, list.or_else(Expr::list([])))
+                }
+            },
         };
         resolved.at(span).commented(comments)
     }
@@ -139,6 +145,7 @@ impl Scope<'_> {
         if let Some(resolved) = self.resolved_by_caller(object, wanted, &value) {
             return resolved;
         }
+        let value = self.named(object, value);
         let is_id = self.is_id(object, &value);
         let is_wanted = if wanted == Wanted::Id { is_id.clone() } else { is_id.clone().negated() };
         if is_wanted.as_bool() == Some(true) {
@@ -174,6 +181,14 @@ impl Scope<'_> {
         }
     }
 
+    /// Puts a long value into a local, since a look-up reads it several times.
+    fn named(&mut self, object: &Object, value: Expr) -> Expr {
+        if !matches!(value.kind, ExprKind::Call(..) | ExprKind::For(_)) || value.ty() == Type::Id {
+            return value;
+        }
+        self.share(&format!("{} {}", self.frame.label, object.noun), value)
+    }
+
     /// Leaves the look-up of a module's input to the caller, if the module needs it whatever its conditions.
     fn resolved_by_caller(&mut self, object: &'static Object, wanted: Wanted, value: &Expr) -> Option<Expr> {
         let is_conditional =
@@ -203,7 +218,10 @@ impl Scope<'_> {
         let is_id = self.is_id(object, &value);
         let label = self.lookup_label(&value);
         let by_id = is_id.clone().choose(value.clone(), Expr::null());
-        self.lookup(data_source, &label, vec![(id_argument, by_id), ("name", is_id.choose(Expr::null(), value))])
+        // Every project has a group of this name, and an administrator sees them all.
+        let project = (*object == SECURITY_GROUP && value.as_text() == Some("default")).then(|| ("tenant_id", self.project_id()));
+        let arguments = [(id_argument, by_id), ("name", is_id.choose(Expr::null(), value))];
+        self.lookup(data_source, &label, arguments.into_iter().chain(project).collect())
     }
 
     /// The resource of this module that `value` is the id or the given name of. A data source would not find it

@@ -43,7 +43,7 @@ impl Names {
 /// The nearest identifier: each run of other characters becomes one underscore.
 pub fn legal(name: &str) -> String {
     use unicode_normalization::UnicodeNormalization;
-    let name: String = name.nfc().collect();
+    let name: String = name.strip_prefix("OS::").unwrap_or(name).nfc().collect();
     let words = name.split(|letter| letter != '-' && !unicode_ident::is_xid_continue(letter));
     let joined = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_");
     if joined.starts_with(|first| first == '_' || unicode_ident::is_xid_start(first)) {

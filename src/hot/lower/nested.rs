@@ -17,7 +17,7 @@ use crate::diagnostics::Code;
 use crate::hot::read;
 use crate::hot::template::{self, Definition, Parameter, ParameterType, TemplateId};
 use crate::model::{
-    Argument, Comments, Expr, ExprKind, Function, Item, Module, ModuleCall, Reference, Sensitivity, Type, Value,
+    Argument, Comments, Expr, ExprKind, Function, Item, Module, ModuleCall, Reference,  Type, Value,
 };
 
 impl Scope<'_> {
@@ -123,13 +123,16 @@ impl Scope<'_> {
 
     fn environment_default(&mut self, name: &str, parameter: &Parameter) -> Option<Expr> {
         let value = parameter.environment_default.as_ref()?.value.clone();
-        Some(match parameter.sensitivity {
-            Sensitivity::Plain => value.into(),
-            Sensitivity::Secret => {
-                let ty = functions::input(name, parameter, &mut |_| {}).ty;
-                self.inputs.supply(Supplied::Secret { parameter: name.to_owned(), ty, value })
-            }
-        })
+        let (ty, sensitivity) = (functions::input(name, parameter, &mut |_| {}).ty, parameter.sensitivity);
+        Some(self.supplied_from_above(&Supplied::Environment { parameter: name.to_owned(), ty, sensitivity, value }))
+    }
+
+    fn supplied_from_above(&mut self, supplied: &Supplied) -> Expr {
+        let input = self.inputs.supply(supplied.clone());
+        if let (Supplied::Environment { value, .. }, Some(reference)) = (supplied, input.as_reference()) {
+            self.known.assume(reference, value);
+        }
+        input
     }
 
     /// Heat's conversion of a value to a parameter's type, where Terraform's own would differ.
@@ -223,7 +226,7 @@ impl Scope<'_> {
             Supplied::AddressOf(parameter) => {
                 services::floating_address(self, value_of(parameter).commented(Comments::new()))
             }
-            Supplied::Secret { .. } => self.inputs.supply(supplied.clone()),
+            Supplied::Environment { .. } => self.supplied_from_above(supplied),
             Supplied::Facade(key) => {
                 let (written, absent) = match key.to_lowercase().replace('_', "").as_str() {
                     "deletionpolicy" => (&resource.deletion_policy, Expr::text("Delete")),

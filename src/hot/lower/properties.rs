@@ -51,7 +51,10 @@ impl Scope<'_> {
     pub fn operand_or(&mut self, operand: &Operand, absent: &Expr) -> Expr {
         let value = match operand {
             Operand::Lowered(value) => return value.clone(),
-            Operand::Written(written) => self.expression(&fill_in(written, absent)),
+            Operand::Written(written) => {
+                self.free_variables();
+                self.expression(&fill_in(written, absent))
+            }
         };
         match (self.frame.placeholder.clone(), self.frame.instances.key()) {
             (Some(placeholder), Some(key)) => {

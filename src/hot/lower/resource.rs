@@ -73,6 +73,10 @@ impl Scope<'_> {
     pub fn lower_resource(&mut self, name: &str, resource: &template::Resource) {
         let label = self.labels.get(name).cloned().unwrap_or_default();
         self.enter(Frame::new(name, &label, resource.span));
+        if label != name {
+            let cause = format!("Terraform does not allow the label `{name}`, so it is `{label}`");
+            self.report(Diagnostic::note(Code::Renamed, resource.span, cause));
+        }
         let condition = resource.condition.as_ref().map_or(Expr::bool(true), |condition| self.expression(condition));
         self.frame.instances = Instances::One.only_if(condition);
 

@@ -93,6 +93,11 @@ impl<'a> Scope<'a> {
 
     pub fn enter(&mut self, frame: Frame) {
         self.frame = frame;
+        self.free_variables();
+    }
+
+    /// Lets the next expression use the names of `for` variables again.
+    pub fn free_variables(&mut self) {
         self.variables = Names::default();
         // Groups and loops bind these round expressions that are lowered already.
         for taken in ["index", "member", "key", "entry"] {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::coerce::type_of;
 use super::frame::Loop;
-use super::functions::Context;
+use super::functions::{self, Context};
 use super::order::named_by;
 use super::properties::{Given, Operand, Properties};
 use super::scope::Scope;
@@ -101,6 +101,10 @@ impl Scope<'_> {
             }
         }
         let list = self.guarded(condition.clone(), |scope| scope.operand(list));
+        if let Some((test, then, otherwise)) = functions::branches(&list) {
+            self.add_list(&Operand::Lowered(then), condition.clone().and(test.clone()), segments);
+            return self.add_list(&Operand::Lowered(otherwise), condition.and(test.negated()), segments);
+        }
         let run = match list.kind {
             ExprKind::Null | ExprKind::Gap => return,
             ExprKind::List(items) => {

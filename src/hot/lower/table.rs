@@ -142,7 +142,11 @@ impl Scope<'_> {
         let filled = match (row.absent, value) {
             (Absent::Nothing, value) => value.unwrap_or_else(Expr::null),
             (Absent::Default(default), value) => value.unwrap_or_else(Expr::null).or_else(default.into()),
-            (Absent::GeneratedName, None) => self.generated_name(),
+            (Absent::GeneratedName | Absent::GeneratedUnlessGiven, None) => self.generated_name(),
+            (Absent::GeneratedUnlessGiven, Some(name)) if name.ty().may_be_null() => {
+                name.or_else(self.generated_name())
+            }
+            (Absent::GeneratedUnlessGiven, Some(name)) => name,
             (Absent::GeneratedName, Some(name)) => self.name_or_generated(name),
             (Absent::RequiredName, None) => {
                 let cause = format!("the provider needs a name, so `{0}` is named <stack>-{0}", self.frame.name);

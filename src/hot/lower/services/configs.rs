@@ -105,7 +105,12 @@ fn part(scope: &mut Scope, fields: &mut Properties) -> Body {
     }
     let content = fields.take_config(scope, "config").unwrap_or_else(Expr::null);
     let filename = fields.take_rare(scope, "filename");
-    let subtype = fields.take_rare(scope, "subtype").or_else(|| filename.clone().map(stem));
+    let subtype = fields.take_rare(scope, "subtype").or_else(|| {
+        let filename = filename.clone()?;
+        let cause = "as in Heat, this part's subtype is its file's stem, and cloud-init skips a subtype that it does not know";
+        scope.report(Diagnostic::note(Code::UserData, filename.span, cause));
+        Some(stem(filename))
+    });
     let mut body = Body::default();
     if let Some(subtype) = subtype.filter(|subtype| subtype.as_text() != Some("")) {
         let subtype = if subtype.ty().may_be_null() {

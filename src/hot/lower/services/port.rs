@@ -5,6 +5,7 @@ use crate::catalog::objects::{NETWORK, SECURITY_GROUP, SUBNET};
 use crate::diagnostics::{Code, Diagnostic};
 use crate::hot::lower::attributes::Query;
 use crate::hot::lower::expression::may_vanish;
+use crate::hot::lower::functions::branches;
 use crate::hot::lower::name_or_id::Wanted;
 use crate::hot::lower::properties::{Operand, Properties};
 use crate::hot::lower::resource::Built;
@@ -48,8 +49,7 @@ fn is_never_empty(list: &Expr) -> bool {
     match &list.kind {
         ExprKind::List(items) => !items.is_empty(),
         ExprKind::Call(Function::Concat | Function::Distinct, lists) => lists.iter().any(is_never_empty),
-        ExprKind::Conditional(_, then, otherwise) => is_never_empty(then) && is_never_empty(otherwise),
-        _ => false,
+        _ => branches(list).is_some_and(|(_, then, otherwise)| is_never_empty(&then) && is_never_empty(&otherwise)),
     }
 }
 

@@ -6,7 +6,7 @@ use super::{Structure, rule};
 use crate::catalog::neutron::SECURITY_GROUP_RULE;
 use crate::hot::lower::companions::words_for;
 use crate::hot::lower::frame::Loop;
-use crate::hot::lower::names::{Names, legal};
+use crate::hot::lower::names::Names;
 use crate::hot::lower::scope::Scope;
 use crate::hot::lower::sequence::Run;
 use crate::hot::lower::table::Draft;
@@ -84,16 +84,16 @@ fn keys(rules: &[Resource]) -> Vec<String> {
             .collect::<Vec<_>>()
             .join("_")
     };
-    let stems: Vec<String> = rules.iter().map(traffic).collect();
-    let mut names = Names::default();
-    let key = |(stem, rule): (&String, &Resource)| {
-        let remote = words(rule, "remote_group_id").or_else(|| words(rule, "remote_ip_prefix"));
-        match remote.filter(|_| stems.iter().filter(|other| *other == stem).count() > 1) {
-            Some(remote) => names.claim(&legal(&format!("{stem}_{remote}"))),
-            None => names.claim(stem),
-        }
+    let remote = |rule: &Resource| match column(rule, "remote_group_id") {
+        group if group == column(rule, "security_group_id") => Some("members".to_owned()),
+        group => words_for(&group).or_else(|| words(rule, "remote_ip_prefix").filter(|prefix| !prefix.ends_with("/0"))),
     };
-    stems.iter().zip(rules).map(key).collect()
+    let mut names = Names::default();
+    let key = |rule| match remote(rule) {
+        Some(remote) => names.claim(&format!("{}_{remote}", traffic(rule))),
+        None => names.claim(&traffic(rule)),
+    };
+    rules.iter().map(key).collect()
 }
 
 /// One resource for all rules, over a table of the columns in which they differ.
