@@ -203,6 +203,13 @@ impl Body {
         }
     }
 
+    pub fn set_before_blocks(&mut self, name: &str, value: Expr) {
+        let place = self.0.iter().position(|item| matches!(item, BodyItem::Block(_))).unwrap_or(self.0.len());
+        let blocks = self.0.split_off(place);
+        self.set(name, value);
+        self.0.extend(blocks);
+    }
+
     pub fn get(&self, name: &str) -> Option<&Expr> {
         self.0.iter().find_map(|item| match item {
             BodyItem::Argument(argument) if argument.name == name => Some(&argument.value),

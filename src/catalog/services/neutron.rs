@@ -5,6 +5,7 @@ use crate::catalog::{Attribute as A, Constant, Conversion, Form, Mapping, Proper
 
 pub const FLOATING_IP: &str = "openstack_networking_floatingip_v2";
 pub const FLOATING_IP_ASSOCIATION: &str = "openstack_networking_floatingip_associate_v2";
+pub const PORT_FORWARDING: &str = "openstack_networking_portforwarding_v2";
 pub const ROUTER_INTERFACE: &str = "openstack_networking_router_interface_v2";
 pub const ROUTER_ROUTE: &str = "openstack_networking_router_route_v2";
 pub const SECURITY_GROUP_RULE: &str = "openstack_networking_secgroup_rule_v2";

@@ -106,7 +106,7 @@ pub const TYPES: &[Mapping] = &[
             P::same("internal_ip_address"),
             P::renamed("internal_port_number", "internal_port").when_absent(Absent::Loss),
         ],
-        ..Mapping::new("OS::Neutron::FloatingIPPortForward", "openstack_networking_portforwarding_v2")
+        ..Mapping::new("OS::Neutron::FloatingIPPortForward", super::neutron::PORT_FORWARDING)
     },
     // One resource for each route: `openstack_networking_router_routes_v2` would remove the router's other routes.
     Mapping {

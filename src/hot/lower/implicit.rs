@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use petgraph::algo::{DfsSpace, has_path_connecting};
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use crate::catalog::neutron::{FLOATING_IP, FLOATING_IP_ASSOCIATION, ROUTER_INTERFACE, ROUTER_ROUTE};
+use crate::catalog::neutron::{FLOATING_IP, FLOATING_IP_ASSOCIATION, PORT_FORWARDING, ROUTER_INTERFACE, ROUTER_ROUTE};
 use crate::catalog::nova::SERVER;
 use crate::catalog::objects::{NETWORK, PORT, ROUTER, SUBNET};
 use crate::model::{Expr, ExprKind, Item, Module, Reference, Resource};
@@ -119,7 +119,7 @@ impl<'a> Survey<'a> {
                 awaited.extend(self.interfaces_for(resource));
                 awaited
             }
-            FLOATING_IP_ASSOCIATION => self.interfaces_for(resource),
+            FLOATING_IP_ASSOCIATION | PORT_FORWARDING => self.interfaces_for(resource),
             ROUTER_ROUTE => {
                 let router = argument("router_id");
                 let is_on_router = |(_, interface): &&(usize, &Resource)| {
@@ -137,7 +137,9 @@ impl<'a> Survey<'a> {
 
     /// The router interfaces that may be what connects a floating IP's port to the outside.
     fn interfaces_for(&self, floating_ip: &Resource) -> Vec<usize> {
-        let Some(port) = floating_ip.body.get("port_id") else { return Vec::new() };
+        let Some(port) = floating_ip.body.get("port_id").or(floating_ip.body.get("internal_port_id")) else {
+            return Vec::new();
+        };
         let network = self.network_of(port);
         let may_connect = |(_, interface): &&(usize, &Resource)| {
             let own =

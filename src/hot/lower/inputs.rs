@@ -27,7 +27,12 @@ pub enum Supplied {
     /// The address of the floating IP whose id this parameter takes.
     AddressOf(String),
     /// A value from `parameter_defaults`. It comes down from the root, so that only the file of values has it.
-    Environment { parameter: String, ty: Type, sensitivity: Sensitivity, value: Value },
+    Environment {
+        parameter: String,
+        ty: Type,
+        sensitivity: Sensitivity,
+        value: Value,
+    },
 }
 
 #[derive(Debug)]

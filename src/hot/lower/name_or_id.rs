@@ -219,7 +219,8 @@ impl Scope<'_> {
         let label = self.lookup_label(&value);
         let by_id = is_id.clone().choose(value.clone(), Expr::null());
         // Every project has a group of this name, and an administrator sees them all.
-        let project = (*object == SECURITY_GROUP && value.as_text() == Some("default")).then(|| ("tenant_id", self.project_id()));
+        let project =
+            (*object == SECURITY_GROUP && value.as_text() == Some("default")).then(|| ("tenant_id", self.project_id()));
         let arguments = [(id_argument, by_id), ("name", is_id.choose(Expr::null(), value))];
         self.lookup(data_source, &label, arguments.into_iter().chain(project).collect())
     }
@@ -256,7 +257,10 @@ impl Scope<'_> {
     pub fn lookup_label(&self, value: &Expr) -> String {
         let source = self.frame.loops.last().filter(|each| each.varies(value)).map_or(value, |each| &each.source);
         let named = source.references().find_map(|reference| match reference {
-            Reference::Input(name) | Reference::Local(name) => Some(name.as_str()),
+            Reference::Input(name) => Some(name.as_str()),
+            Reference::Local(name) if !self.conditions.values().any(|condition| condition == name) => {
+                Some(name.as_str())
+            }
             _ => None,
         });
         let literal = value.as_text().filter(|text| !IdForm::Uuid.matches(text));

@@ -16,9 +16,7 @@ use crate::catalog::IdForm;
 use crate::diagnostics::Code;
 use crate::hot::read;
 use crate::hot::template::{self, Definition, Parameter, ParameterType, TemplateId};
-use crate::model::{
-    Argument, Comments, Expr, ExprKind, Function, Item, Module, ModuleCall, Reference,  Type, Value,
-};
+use crate::model::{Argument, Comments, Expr, ExprKind, Function, Item, Module, ModuleCall, Reference, Type, Value};
 
 impl Scope<'_> {
     pub fn call(&mut self, id: TemplateId, definition: &Definition, resource: &template::Resource) -> Subject {

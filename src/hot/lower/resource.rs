@@ -184,7 +184,7 @@ impl Scope<'_> {
         }
         draft.write_rest(self);
         for (argument, constant) in mapping.fixed {
-            draft.set(argument, (*constant).into());
+            draft.resource.body.set_before_blocks(argument, (*constant).into());
         }
         let Draft { properties, resource, instance, companions, .. } = draft;
         properties.finish(self);

@@ -156,7 +156,7 @@ impl Scope<'_> {
             (Absent::RequiredName, Some(name)) => self.name_or_generated(name),
             (Absent::Loss, Some(value)) => value,
             (Absent::Loss, None) => {
-                let cause = format!("the provider needs `{}`, which Heat works out by itself", row.heat);
+                let cause = format!("the provider needs `{}`, though Heat does not", row.heat);
                 self.lose(Code::MissingProperty, Span::NONE, cause, format!("give `{}`", row.heat))
             }
         };

@@ -107,7 +107,8 @@ fn part(scope: &mut Scope, fields: &mut Properties) -> Body {
     let filename = fields.take_rare(scope, "filename");
     let subtype = fields.take_rare(scope, "subtype").or_else(|| {
         let filename = filename.clone()?;
-        let cause = "as in Heat, this part's subtype is its file's stem, and cloud-init skips a subtype that it does not know";
+        let cause =
+            "as in Heat, this part's subtype is its file's stem, and cloud-init skips a subtype that it does not know";
         scope.report(Diagnostic::note(Code::UserData, filename.span, cause));
         Some(stem(filename))
     });
