@@ -71,39 +71,11 @@ fn result_of(function: Function, arguments: &[Expr]) -> Type {
     let first = || arguments.first().map_or(Type::Any, Expr::ty);
     let null_if_first_is = |ty: Type| if first().may_be_null() { ty.or_null() } else { ty };
     match function {
-        F::AllTrue | F::AnyTrue | F::Can | F::Contains | F::EndsWith | F::StartsWith | F::StrContains => Type::Bool,
-        F::Abs | F::Ceil | F::Floor | F::Index | F::Length | F::Max | F::Min | F::ParseInt | F::Sum => Type::Number,
-        F::Base64Decode
-        | F::Base64Encode
-        | F::Chomp
-        | F::CidrHost
-        | F::CidrSubnet
-        | F::Format
-        | F::Join
-        | F::JsonEncode
-        | F::Lower
-        | F::Md5
-        | F::Replace
-        | F::Sha1
-        | F::Sha256
-        | F::Sha512
-        | F::Substr
-        | F::TextEncodeBase64
-        | F::Title
-        | F::Trim
-        | F::TrimPrefix
-        | F::TrimSpace
-        | F::TrimSuffix
-        | F::Upper
-        | F::UrlEncode
-        | F::YamlEncode => Type::Text,
         F::ToBool => null_if_first_is(Type::Bool),
         F::ToNumber => null_if_first_is(Type::Number),
         F::ToString => null_if_first_is(Type::Text),
-        F::Keys | F::Sort | F::Split => Type::list(Type::Text),
+        F::Keys => Type::list(Type::Text),
         F::Compact if first().item().non_null() == &Type::Id => Type::list(Type::Id),
-        F::Compact => Type::list(Type::Text),
-        F::Range => Type::list(Type::Number),
         F::Distinct | F::Reverse | F::Slice | F::ToList | F::ToSet | F::Values => Type::list(first().item()),
         F::Concat => Type::list(join_of(arguments).item()),
         F::Flatten | F::RegexAll => Type::list(Type::Any),
@@ -112,9 +84,10 @@ fn result_of(function: Function, arguments: &[Expr]) -> Type {
         F::One => first().item().or_null(),
         F::Coalesce => join_of(arguments).non_null().clone(),
         F::Try => join_of(arguments),
-        F::NonSensitive => first(),
+        F::NonSensitive | F::Sensitive => first(),
         F::Lookup => first().item().join(&arguments.get(2).map_or(Type::Any, Expr::ty)),
         F::Merge | F::ZipMap => Type::map(Type::Any),
-        F::JsonDecode | F::Regex => Type::Any,
+        F::ToMap => Type::map(first().item()),
+        _ => function.signature().result.ty(),
     }
 }

@@ -7,6 +7,8 @@ mod function;
 mod heat_function;
 mod infer;
 mod module;
+mod number;
+mod signature;
 mod types;
 mod value;
 mod walk;
@@ -18,5 +20,7 @@ pub use module::{
     Address, Argument, Block, Body, BodyItem, Check, Dynamic, Gap, GivenValue, Input, Item, Lifecycle, Local, Mode,
     Module, ModuleCall, Output, Repetition, Resource, Sensitivity, Stack,
 };
+pub use number::{Decimal, Number};
+pub use signature::{Signature, Slot};
 pub use types::{Field, Presence, Type};
-pub use value::{Number, Value};
+pub use value::Value;

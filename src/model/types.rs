@@ -20,6 +20,9 @@ pub enum Type {
     Config,
     /// With `Any` items, the items may differ from one another.
     List(Rc<Type>),
+    Set(Rc<Type>),
+    /// A list of fixed length with a type for each place.
+    Tuple(Rc<[Type]>),
     Map(Rc<Type>),
     Object(Rc<IndexMap<String, Field>>),
     Nullable(Rc<Type>),
@@ -42,6 +45,14 @@ pub enum Presence {
 impl Type {
     pub fn list(item: Self) -> Self {
         Self::List(Rc::new(item))
+    }
+
+    pub fn set(item: Self) -> Self {
+        Self::Set(Rc::new(item))
+    }
+
+    pub fn tuple(items: impl IntoIterator<Item = Self>) -> Self {
+        Self::Tuple(items.into_iter().collect())
     }
 
     pub fn map(item: Self) -> Self {
@@ -71,10 +82,11 @@ impl Type {
         matches!(self, Self::Text | Self::Id | Self::Config)
     }
 
-    /// The type of a list's items, or of a map's or an object's values.
+    /// The type of the items of a list, a set or a tuple, or of a map's or an object's values.
     pub fn item(&self) -> Self {
         match self.non_null() {
-            Self::List(item) | Self::Map(item) => Self::clone(item),
+            Self::List(item) | Self::Set(item) | Self::Map(item) => Self::clone(item),
+            Self::Tuple(items) => Self::join_all(items.iter().cloned()),
             Self::Object(fields) => Self::join_all(fields.values().map(|field| field.ty.clone())),
             _ => Self::Any,
         }
@@ -97,6 +109,10 @@ impl Type {
             (Self::Config, ty) | (ty, Self::Config) if ty.is_text() => Self::Config,
             _ if self.is_text() && other.is_text() => Self::Text,
             (Self::List(left), Self::List(right)) => Self::list(left.join(right)),
+            (Self::Set(left), Self::Set(right)) => Self::set(left.join(right)),
+            (Self::List(_) | Self::Set(_) | Self::Tuple(_), Self::List(_) | Self::Set(_) | Self::Tuple(_)) => {
+                Self::list(self.item().join(&other.item()))
+            }
             (Self::Map(left), Self::Map(right)) => Self::map(left.join(right)),
             (Self::Object(left), Self::Object(right))
                 if left.len() == right.len() && left.keys().all(|name| right.contains_key(name)) =>

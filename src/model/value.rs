@@ -2,54 +2,7 @@
 
 use indexmap::IndexMap;
 
-/// Heat tells `2` from `2.0` when it writes a number into text, so the model does too.
-#[derive(Clone, Copy, Debug)]
-pub enum Number {
-    Integer(i128),
-    Float(f64),
-}
-
-impl Number {
-    pub fn as_f64(self) -> f64 {
-        match self {
-            Self::Integer(integer) => integer as f64,
-            Self::Float(float) => float,
-        }
-    }
-
-    /// The number as an integer, if it has no fraction.
-    pub fn as_integer(self) -> Option<i128> {
-        match self {
-            Self::Integer(integer) => Some(integer),
-            Self::Float(float) => (float.fract() == 0.0 && float.abs() < 1e38).then_some(float as i128),
-        }
-    }
-}
-
-impl PartialEq for Number {
-    fn eq(&self, other: &Self) -> bool {
-        self.partial_cmp(other) == Some(std::cmp::Ordering::Equal)
-    }
-}
-
-impl PartialOrd for Number {
-    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
-        match (self, other) {
-            (Self::Integer(left), Self::Integer(right)) => Some(left.cmp(right)),
-            _ => self.as_f64().partial_cmp(&other.as_f64()),
-        }
-    }
-}
-
-/// Plain decimal digits, as Terraform writes a number.
-impl std::fmt::Display for Number {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Integer(integer) => integer.fmt(formatter),
-            Self::Float(float) => float.fmt(formatter),
-        }
-    }
-}
+use super::Number;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {

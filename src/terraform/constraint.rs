@@ -20,6 +20,8 @@ impl Printer<'_> {
             Type::Text | Type::Id | Type::Config => "string".into(),
             Type::Nullable(inner) => self.narrow_constraint(inner)?,
             Type::List(item) => seq!["list", self.narrow_constraint(item)?.parenthesised()],
+            Type::Set(item) => seq!["set", self.narrow_constraint(item)?.parenthesised()],
+            Type::Tuple(_) => return None,
             Type::Map(item) => seq!["map", self.narrow_constraint(item)?.parenthesised()],
             Type::Object(fields) if fields.is_empty() => "object({})".into(),
             Type::Object(fields) if fields.keys().all(|name| names::is_bare(name)) => {

@@ -70,7 +70,7 @@ pub fn call(function: Function, arguments: &[Value]) -> Outcome {
         F::Regex | F::RegexAll | F::Replace => patterns::call,
         F::CidrHost | F::CidrSubnet => network::call,
         F::NonSensitive | F::ToBool | F::ToList | F::ToNumber | F::ToSet | F::ToString => convert::call,
-        F::Can | F::Try | F::YamlEncode => return Err(Stop::Unknown),
+        _ => return Err(Stop::Unknown),
     };
     family(function, arguments)
 }

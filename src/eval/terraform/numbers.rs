@@ -33,6 +33,7 @@ fn round(value: &Value, round: fn(f64) -> f64) -> Outcome {
     match number(value)? {
         Number::Float(float) => exact(round(float)).map(Value::Number),
         whole @ Number::Integer(_) => Ok(Value::Number(whole)),
+        Number::Decimal(_) => Err(Stop::Unknown),
     }
 }
 

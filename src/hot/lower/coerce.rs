@@ -109,7 +109,8 @@ fn find_config(value: &Expr) -> Option<&Expr> {
 fn holds_config(ty: &Type) -> bool {
     match ty {
         Type::Config => true,
-        Type::List(inner) | Type::Map(inner) | Type::Nullable(inner) => holds_config(inner),
+        Type::List(inner) | Type::Set(inner) | Type::Map(inner) | Type::Nullable(inner) => holds_config(inner),
+        Type::Tuple(items) => items.iter().any(holds_config),
         Type::Object(fields) => fields.values().any(|field| holds_config(&field.ty)),
         Type::Any | Type::Null | Type::Bool | Type::Number | Type::Text | Type::Id => false,
     }

@@ -18,7 +18,7 @@ pub fn describe(ty: &Type) -> &'static str {
         Type::Text | Type::Id => "text",
         Type::Config => "the id of a software config",
         Type::List(item) if **item == Type::Any => "a list of items of unknown type",
-        Type::List(_) => "a list",
+        Type::List(_) | Type::Set(_) | Type::Tuple(_) => "a list",
         Type::Map(_) | Type::Object(_) => "a map",
     }
 }
@@ -57,7 +57,9 @@ pub fn truth(value: Expr) -> Outcome<Expr> {
         Type::Number => value.differs(Expr::integer(0)),
         Type::Text | Type::Id | Type::Config => value.differs(Expr::text("")),
         ty if has_optional_fields(&ty) => return unsupported("the truth of a map with optional keys"),
-        Type::List(_) | Type::Map(_) | Type::Object(_) => length(value).binary(BinaryOp::Greater, Expr::integer(0)),
+        Type::List(_) | Type::Set(_) | Type::Tuple(_) | Type::Map(_) | Type::Object(_) => {
+            length(value).binary(BinaryOp::Greater, Expr::integer(0))
+        }
         Type::Nullable(inner) if *inner == Type::Bool => value.equals(Expr::bool(true)),
         Type::Nullable(inner) => {
             let is_set = value.clone().differs(Expr::null());

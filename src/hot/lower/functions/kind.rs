@@ -20,7 +20,7 @@ impl Kind {
             Type::Text | Type::Id | Type::Config => Some(Self::Text),
             Type::Number => Some(Self::Number),
             Type::Bool => Some(Self::Bool),
-            Type::List(_) => Some(Self::List),
+            Type::List(_) | Type::Set(_) | Type::Tuple(_) => Some(Self::List),
             Type::Map(_) | Type::Object(_) => Some(Self::Map),
             Type::Nullable(inner) => Self::of(inner),
             Type::Any | Type::Null => None,
