@@ -29,6 +29,8 @@ pub enum Command {
     Convert(Convert),
     /// Find the mistakes in templates, without a cloud
     Check(Check),
+    /// List what becomes of Heat's resource types
+    Types(Types),
 }
 
 #[derive(Debug, Args)]
@@ -75,6 +77,13 @@ pub struct Check {
 
     #[command(flatten)]
     pub reading: Reading,
+}
+
+#[derive(Debug, Args)]
+pub struct Types {
+    /// A type, such as OS::Nova::Server, whose properties and attributes to list
+    #[arg(value_name = "TYPE")]
+    pub name: Option<String>,
 }
 
 #[derive(Debug, Args)]

@@ -9,6 +9,7 @@ mod draw;
 mod folder;
 mod input;
 mod json;
+mod types;
 
 use std::process::ExitCode;
 
@@ -28,6 +29,7 @@ pub fn run() -> ExitCode {
     let outcome = match &arguments.command {
         Command::Convert(convert) => convert::run(convert, arguments.format),
         Command::Check(check) => check::run(check, arguments.format),
+        Command::Types(types) => types::run(types, arguments.format),
     };
     match outcome {
         Ok(Outcome::Done) => ExitCode::SUCCESS,

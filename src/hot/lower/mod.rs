@@ -3,6 +3,7 @@
 mod attributes;
 mod coerce;
 mod companions;
+pub mod coverage;
 mod expression;
 mod frame;
 pub mod functions;

@@ -1,0 +1,120 @@
+//! What becomes of each of Heat's types, down to its properties and attributes.
+
+use serde::Serialize;
+
+use super::services::OWN_TYPES;
+use crate::catalog::{self, Attribute, Form, Mapping, Property, Target};
+use crate::hot::schema::{self, Properties, ResourceType, Shape};
+
+#[derive(Debug, Serialize)]
+pub struct Coverage {
+    #[serde(rename = "type")]
+    pub name: &'static str,
+    /// `None` for a loss.
+    pub becomes: Option<&'static str>,
+    /// The type that a retired one is converted as.
+    pub converted_as: Option<&'static str>,
+}
+
+/// A property, a field of one (`parent.field`), or an attribute.
+#[derive(Debug, Serialize)]
+pub struct Part {
+    pub name: String,
+    #[serde(flatten)]
+    pub fate: Fate,
+}
+
+#[derive(Debug, PartialEq, Eq, Serialize)]
+#[serde(tag = "fate", content = "detail", rename_all = "kebab-case")]
+pub enum Fate {
+    /// The provider's argument, block or attribute of this name.
+    Direct(String),
+    /// It is rewritten in other terms, and some of its values or uses may be losses.
+    Rewritten,
+    /// The name of the property that it stands for.
+    OldSpelling(&'static str),
+    /// It changes nothing that is built. The text says what happens instead.
+    LeftOut(&'static str),
+    Loss,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Parts {
+    pub properties: Vec<Part>,
+    pub attributes: Vec<Part>,
+}
+
+/// Every type that Heat knows, by name.
+pub fn all() -> Vec<Coverage> {
+    let mut all: Vec<Coverage> = schema::resource_types().map(of).collect();
+    all.sort_by_key(|coverage| coverage.name);
+    all
+}
+
+pub fn of(ty: &ResourceType) -> Coverage {
+    let mapping = catalog::mapping(ty.name);
+    let own = OWN_TYPES.iter().find(|(name, ..)| *name == ty.name).map(|(_, becomes, _)| *becomes);
+    let group = (ty.name == "OS::Heat::ResourceGroup").then_some("its member, with count or for_each");
+    Coverage {
+        name: ty.name,
+        becomes: mapping.map(|mapping| mapping.provider).or(own).or(group),
+        converted_as: mapping.map(|mapping| mapping.heat).filter(|heat| *heat != ty.name),
+    }
+}
+
+pub fn parts(ty: &ResourceType) -> Parts {
+    let Some(mapping) = catalog::mapping(ty.name) else {
+        let converts = of(ty).becomes.is_some();
+        let part = |name: &&str| Part {
+            name: (*name).to_owned(),
+            fate: if converts && *name != "show" { Fate::Rewritten } else { Fate::Loss },
+        };
+        return Parts {
+            properties: ty.properties.keys().map(part).collect(),
+            attributes: ty.attributes.iter().map(part).collect(),
+        };
+    };
+    let ty = schema::resource_type(mapping.heat).unwrap_or(ty);
+    Parts {
+        properties: properties(&ty.properties, mapping.properties, "", ""),
+        attributes: ty.attributes.iter().map(|name| attribute(mapping, name)).collect(),
+    }
+}
+
+/// The fields of a map property, or of the maps in a list.
+pub fn fields(property: &schema::Property) -> Option<&Properties> {
+    let item = if let Shape::List(Some(item)) = &property.shape { item } else { property };
+    if let Shape::Map(fields) = &item.shape { fields.as_ref() } else { None }
+}
+
+fn properties(schema: &Properties, rows: &[Property], parent: &str, block: &str) -> Vec<Part> {
+    let mut parts = Vec::new();
+    for (name, property) in schema {
+        let target = rows.iter().find(|row| row.heat == *name).map(|row| row.target);
+        let fate = match target {
+            Some(Target::Argument(name) | Target::Blocks(name, _)) => Fate::Direct(format!("{block}{name}")),
+            Some(Target::Inline(_) | Target::ValueSpecs(_) | Target::Structural) => Fate::Rewritten,
+            Some(Target::Handling(instead)) => Fate::LeftOut(instead),
+            None => property.replaced_by.map_or(Fate::Loss, Fate::OldSpelling),
+        };
+        parts.push(Part { name: format!("{parent}{name}"), fate });
+        let (rows, block) = match target {
+            Some(Target::Blocks(inner, rows)) => (rows, format!("{block}{inner}.")),
+            Some(Target::Inline(rows)) => (rows, block.to_owned()),
+            _ => continue,
+        };
+        if let Some(fields) = fields(property) {
+            parts.extend(properties(fields, rows, &format!("{parent}{name}."), &block));
+        }
+    }
+    parts
+}
+
+fn attribute(mapping: &Mapping, name: &str) -> Part {
+    let fate = match mapping.attributes.iter().find(|row| row.heat == name) {
+        Some(Attribute { form: Form::Structural, .. }) => Fate::Rewritten,
+        Some(row) => Fate::Direct(row.provider.to_owned()),
+        None => Fate::Loss,
+    };
+    Part { name: name.to_owned(), fate }
+}
