@@ -1,11 +1,13 @@
 //! Cinder's volumes, their types and their quotas.
 
 use super::objects::{IMAGE, PROJECT};
-use crate::catalog::{Absent, Attribute as A, Constant, Conversion, Form, Mapping, Object, Property as P};
+use crate::catalog::{Attribute as A, Constant, Conversion, Form, Mapping, Object, Property as P};
 
 pub const VOLUME_TYPE: Object =
     Object::new("volume type", "openstack_blockstorage_volume_type_v3").without_data_source();
 pub const QOS_SPECS: Object = Object::new("QoS specification", "openstack_blockstorage_qos_v3").without_data_source();
+pub const VOLUME: &str = "openstack_blockstorage_volume_v3";
+pub const QOS_ASSOCIATION: &str = "openstack_blockstorage_qos_association_v3";
 pub const VOLUME_TYPE_ACCESS: &str = "openstack_blockstorage_volume_type_access_v3";
 
 pub const TYPES: &[Mapping] = &[
@@ -13,8 +15,9 @@ pub const TYPES: &[Mapping] = &[
         properties: &[
             P::NAME,
             P::same("description"),
-            P::same("size").when_absent(Absent::Loss),
-            P::unless_empty("volume_type"),
+            P::structural("size"),
+            // The provider reads the name back, so an id would show in every plan.
+            P::same("volume_type").converted(Conversion::Name(&VOLUME_TYPE)),
             P::unless_empty("availability_zone"),
             P::id("image", "image_id", &IMAGE),
             P::unless_empty("snapshot_id"),
@@ -22,18 +25,22 @@ pub const TYPES: &[Mapping] = &[
             P::unless_empty("backup_id"),
             P::same("metadata").converted(Conversion::TextValues),
             P::structural("scheduler_hints"),
+            P::structural("read_only"),
+            P::handling("multiattach", "Heat ignores it too, and the volume's type decides"),
         ],
+        // Heat grows a volume while it is attached.
+        fixed: &[("enable_online_resize", Constant::Bool(true))],
         attributes: &[
             A::text("display_name").from("name"),
             A::new("size", Form::NumberAsText),
             A::text("availability_zone"),
             A::text("volume_type"),
             A::new("metadata_values", Form::TextMap).from("metadata"),
-            A::structural("display_description"),
+            A::new("display_description", Form::OptionalText).from("description"),
             A::structural("snapshot_id"),
             A::structural("source_volid"),
         ],
-        ..Mapping::new("OS::Cinder::Volume", "openstack_blockstorage_volume_v3")
+        ..Mapping::new("OS::Cinder::Volume", VOLUME)
     },
     Mapping {
         // Nova gives an attachment the id of its volume.
@@ -56,13 +63,18 @@ pub const TYPES: &[Mapping] = &[
         ..Mapping::new("OS::Cinder::VolumeType", VOLUME_TYPE.resource)
     },
     Mapping {
-        properties: &[P::NAME, P::same("specs").converted(Conversion::TextValues)],
+        properties: &[P::NAME, P::structural("specs")],
         ..Mapping::new("OS::Cinder::QoSSpecs", QOS_SPECS.resource)
     },
     Mapping {
         reference: A::structural("id"),
+        properties: &[P::structural("qos_specs"), P::structural("volume_types")],
+        ..Mapping::new("OS::Cinder::QoSAssociation", QOS_ASSOCIATION)
+    },
+    Mapping {
+        reference: A::structural("id"),
         properties: &[
-            P::id("project", "project_id", &PROJECT),
+            P::renamed("project", "project_id").converted(Conversion::Identity(&PROJECT)),
             P::same("volumes"),
             P::same("snapshots"),
             P::same("gigabytes"),

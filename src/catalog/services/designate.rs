@@ -1,6 +1,6 @@
 //! Designate's zones and record sets.
 
-use crate::catalog::{Absent, Conversion, Mapping, Object, Property as P};
+use crate::catalog::{Attribute as A, Conversion, Form, Mapping, Object, Property as P};
 
 pub const ZONE: Object = Object::new("zone", "openstack_dns_zone_v2");
 
@@ -12,15 +12,16 @@ pub const TYPES: &[Mapping] = &[
             P::same("type"),
             P::same("email"),
             P::same("ttl"),
-            P::renamed("primaries", "masters"),
+            P::same("masters"),
             P::same("attributes").converted(Conversion::TextValues),
         ],
         ..Mapping::new("OS::Designate::Zone", ZONE.resource)
     },
     Mapping {
+        reference: A::new("id", Form::ChildId),
         properties: &[
-            P::id("zone", "zone_id", &ZONE),
-            P::same("name").when_absent(Absent::Loss),
+            P::structural("zone"),
+            P::structural("name"),
             P::same("description"),
             P::same("type"),
             P::same("ttl"),

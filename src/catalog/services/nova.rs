@@ -63,7 +63,7 @@ pub const TYPES: &[Mapping] = &[
         properties: &[
             P::same("name"),
             P::unless_empty("public_key"),
-            P::id("user", "user_id", &USER),
+            P::renamed("user", "user_id").converted(Conversion::Identity(&USER)),
             P::structural("type"),
             P::structural("save_private_key"),
         ],
@@ -108,7 +108,7 @@ pub const TYPES: &[Mapping] = &[
         // Heat's id for any quota is a generated name.
         reference: A::structural("id"),
         properties: &[
-            P::id("project", "project_id", &PROJECT),
+            P::renamed("project", "project_id").converted(Conversion::Identity(&PROJECT)),
             P::same("instances"),
             P::same("cores"),
             P::same("ram"),

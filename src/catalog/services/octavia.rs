@@ -19,7 +19,7 @@ pub const TYPES: &[Mapping] = &[
             P::NAME,
             P::same("description"),
             P::id("vip_subnet", "vip_subnet_id", &SUBNET),
-            P::unless_empty("vip_address"),
+            P::same("vip_address"),
             P::id("flavor", "flavor_id", &FLAVOR),
             P::renamed("provider", "loadbalancer_provider").converted(Conversion::UnlessEmpty),
             P::unless_empty("availability_zone"),
@@ -58,7 +58,7 @@ pub const TYPES: &[Mapping] = &[
         properties: &[
             P::NAME,
             P::same("description"),
-            P::id("listener", "listener_id", &LISTENER),
+            P::structural("listener"),
             P::structural("loadbalancer"),
             P::same("protocol"),
             P::renamed("lb_algorithm", "lb_method"),
@@ -66,7 +66,6 @@ pub const TYPES: &[Mapping] = &[
             P::same("admin_state_up"),
             P::blocks("session_persistence", "persistence", &[P::same("type"), P::unless_empty("cookie_name")]),
         ],
-        attributes: &[A::structural("listeners")],
         ..Mapping::new("OS::Octavia::Pool", POOL.resource)
     },
     Mapping {
@@ -77,7 +76,7 @@ pub const TYPES: &[Mapping] = &[
             P::same("protocol_port"),
             P::id("subnet", "subnet_id", &SUBNET),
             P::same("weight"),
-            P::unless_empty("monitor_address"),
+            P::same("monitor_address"),
             P::same("monitor_port"),
             P::same("admin_state_up"),
             P::same("tags"),
@@ -145,7 +144,7 @@ pub const TYPES: &[Mapping] = &[
     Mapping {
         reference: A::structural("id"),
         properties: &[
-            P::id("project", "project_id", &PROJECT),
+            P::renamed("project", "project_id").converted(Conversion::Identity(&PROJECT)),
             P::same("loadbalancer"),
             P::same("listener"),
             P::same("pool"),

@@ -2,6 +2,8 @@
 
 mod barbican;
 mod configs;
+mod dns;
+mod flavor;
 mod floating_ip;
 mod glance;
 mod identity;
@@ -14,6 +16,7 @@ mod network;
 mod neutron_extensions;
 mod parts;
 mod port;
+mod quota;
 mod random;
 mod router;
 mod rule;
@@ -21,11 +24,13 @@ mod security_group;
 mod server;
 mod server_addresses;
 mod server_disks;
+mod server_group;
 mod server_networks;
 mod trove;
 mod user_data;
 mod value;
 mod volume;
+mod volume_type;
 
 pub use barbican::timestamp;
 pub use floating_ip::address_of as floating_address;
@@ -62,7 +67,13 @@ pub fn structure(mapping: &Mapping) -> Option<Structure> {
         "OS::Barbican::GenericContainer" => barbican::GENERIC_CONTAINER,
         "OS::Barbican::Order" => barbican::ORDER,
         "OS::Barbican::Secret" => barbican::SECRET,
+        "OS::Cinder::QoSAssociation" => volume_type::QOS_ASSOCIATION,
+        "OS::Cinder::QoSSpecs" => volume_type::QOS_SPECS,
+        "OS::Cinder::Quota" | "OS::Nova::Quota" => quota::QUOTA,
+        "OS::Cinder::Volume" => volume::VOLUME,
         "OS::Cinder::VolumeAttachment" => volume::ATTACHMENT,
+        "OS::Cinder::VolumeType" => volume_type::VOLUME_TYPE,
+        "OS::Designate::RecordSet" => dns::RECORD_SET,
         "OS::Glance::WebImage" => glance::IMAGE,
         "OS::Keystone::Domain" => keystone::DOMAIN,
         "OS::Keystone::Group" => keystone::GROUP_WITH_ROLES,
@@ -86,10 +97,14 @@ pub fn structure(mapping: &Mapping) -> Option<Structure> {
         "OS::Neutron::SecurityGroup" => security_group::GROUP,
         "OS::Neutron::SecurityGroupRule" => rule::RULE,
         "OS::Neutron::Subnet" => network::SUBNET,
+        "OS::Nova::Flavor" => flavor::FLAVOR,
         "OS::Nova::FloatingIP" => floating_ip::NOVA,
         "OS::Nova::FloatingIPAssociation" => floating_ip::NOVA_ASSOCIATION,
         "OS::Nova::KeyPair" => key_pair::KEY_PAIR,
         "OS::Nova::Server" => server::SERVER,
+        "OS::Nova::ServerGroup" => server_group::SERVER_GROUP,
+        "OS::Octavia::HealthMonitor" => load_balancer::MONITOR,
+        "OS::Octavia::Listener" => load_balancer::LISTENER,
         "OS::Octavia::Pool" => load_balancer::POOL,
         "OS::Trove::Instance" => trove::INSTANCE,
         _ => return None,
