@@ -9,6 +9,8 @@ pub mod files;
 
 pub mod model;
 
+pub mod output;
+
 pub mod yaml;
 
 pub mod yaql;

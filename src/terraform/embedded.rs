@@ -1,56 +1,30 @@
 //! Places for the files that a module reads, inside its own folder.
 
-use indexmap::IndexMap;
 use unicode_normalization::UnicodeNormalization;
 
 use super::{MODULES_FOLDER, names};
+use crate::output::{Places, path_names};
 
 /// At four bytes each, this many characters and a number still fit the usual limit of 255 bytes.
 const LONGEST_NAME: usize = 60;
 
-/// Each file's place, by the place that it asked for and its content.
 #[derive(Debug, Default)]
-pub struct Embedded(IndexMap<(String, String), String>);
+pub struct Embedded(Places);
 
 impl Embedded {
     /// As near to `path` as is safe. The same file always gets the same place.
     pub fn place(&mut self, path: &str, content: &str) -> &str {
-        let key = (safe_path(path), content.to_owned());
-        let place = self.0.get(&key).cloned().unwrap_or_else(|| self.free_place(&key.0));
-        self.0.entry(key).or_insert(place)
+        self.0.place(safe_path(path), content)
     }
 
     /// Places and contents.
     pub fn into_files(self) -> impl Iterator<Item = (String, String)> {
-        self.0.into_iter().map(|((_, content), place)| (place, content))
+        self.0.into_files()
     }
-
-    fn free_place(&self, wanted: &str) -> String {
-        let name = wanted.rsplit('/').next().unwrap_or(wanted);
-        let (stem, extensions) = name.split_at(name.find('.').unwrap_or(name.len()));
-        let mut place = wanted.to_owned();
-        for number in 2.. {
-            if !self.0.values().any(|taken| clash(taken, &place)) {
-                break;
-            }
-            place = format!("{stem}-{number}{extensions}");
-        }
-        place
-    }
-}
-
-/// Whether one is the other or a folder of it, on a file system that ignores case.
-fn clash(left: &str, right: &str) -> bool {
-    left.split('/').zip(right.split('/')).all(|(left, right)| left.to_lowercase() == right.to_lowercase())
 }
 
 fn safe_path(path: &str) -> String {
-    let mut names: Vec<_> =
-        path.split(['/', '\\']).filter(|name| !matches!(*name, "" | "." | "..")).map(safe_name).collect();
-    // The folders of an absolute path describe the author's machine.
-    if path.starts_with('/') || path.contains(':') {
-        names.drain(..names.len().saturating_sub(1));
-    }
+    let mut names: Vec<_> = path_names(path).into_iter().map(safe_name).collect();
     if names.first().is_none_or(|first| first.eq_ignore_ascii_case(MODULES_FOLDER)) {
         names.insert(0, "files".to_owned());
     }

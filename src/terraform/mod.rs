@@ -17,6 +17,7 @@ mod tests;
 mod text;
 mod versions;
 
+pub use crate::output::{Configuration, File, Role};
 pub use gap::gaps;
 pub use names::{is_loaded, is_state};
 
@@ -26,31 +27,6 @@ use doc::Doc;
 use expr::Printer;
 
 const MODULES_FOLDER: &str = "modules";
-
-#[derive(Clone, Debug)]
-pub struct Configuration {
-    pub files: Vec<File>,
-}
-
-#[derive(Clone, Debug)]
-pub struct File {
-    /// Relative to the configuration's folder, with `/` between plain names.
-    pub path: String,
-    pub content: String,
-    pub role: Role,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    /// A `.tf` file of the root module.
-    Root,
-    /// A `.tf` file of a called module.
-    Module,
-    /// A file that an expression reads.
-    Embedded,
-    /// The given values.
-    Values(Sensitivity),
-}
 
 #[derive(Clone, Copy)]
 enum Location<'a> {

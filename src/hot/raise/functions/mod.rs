@@ -16,7 +16,10 @@ pub trait Context {
     /// The model's expression for a local, or for anything else that stands for one, such as `each.value`.
     fn definition(&self, reference: &Reference) -> Option<Expr>;
 
-    /// The declared type of an input, the attributes of a resource as an object, or `Any`.
+    /// The module's input of this name, as [`parameter`] got it. Its default and its type decide how it is read.
+    fn input(&self, name: &str) -> Option<&Input>;
+
+    /// The type of what is no input and has no definition: a resource's attributes as an object, or `Any`.
     fn type_of(&self, reference: &Reference) -> Type;
 
     /// The value of an expression that depends on no input and no resource.
@@ -60,4 +63,9 @@ pub fn parameter(input: &Input, _report: &mut dyn FnMut(Diagnostic)) -> Paramete
 /// What the input's parameter takes for a given value. `None` if the parameter is to be left out.
 pub fn parameter_value(_input: &Input, value: &Value) -> Option<Value> {
     (*value != Value::Null).then(|| value.clone())
+}
+
+/// Like [`express`], for what a resource passes to the parameter that `input` became in a nested template.
+pub fn argument(_input: &Input, expr: &Expr, context: &mut dyn Context) -> Expr {
+    express(expr, context)
 }
