@@ -6,6 +6,18 @@ use std::path::{Path, PathBuf};
 pub trait Files {
     /// Reads `path`, which is relative to the working directory unless it is absolute.
     fn read(&self, path: &Path) -> Result<File, FileError>;
+
+    /// What a folder holds directly, sorted by name. A source of single files has no folders.
+    fn list(&self, _folder: &Path) -> Result<Vec<Listed>, FileError> {
+        Err(FileError::NotFound)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Listed {
+    pub name: String,
+    /// With links resolved.
+    pub is_folder: bool,
 }
 
 #[derive(Clone, Debug)]

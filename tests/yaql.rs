@@ -364,22 +364,11 @@ fn translation_agrees_with_opentofu() {
     let mut stack = Stack::default();
     let (sensitivity, span) = (Sensitivity::Plain, Expr::null().span);
     for (name, ty, value) in inputs() {
-        let (name, default, validations, comments) = (name.to_owned(), decode(value), vec![], vec![]);
-        stack.root.inputs.push(Input {
-            name,
-            ty,
-            description: None,
-            default,
-            sensitivity,
-            validations,
-            comments,
-            span,
-        });
+        stack.root.inputs.push(Input { default: decode(value), sensitivity, ..Input::new(name, ty, span) });
     }
     for (index, (.., expr)) in cases.iter().enumerate() {
         let value = expr.clone().through(Function::JsonEncode).try_or(Expr::text("\"fails\""));
-        let (name, preconditions, comments) = (format!("o{index}"), vec![], vec![]);
-        stack.root.outputs.push(Output { name, description: None, value, sensitivity, preconditions, comments, span });
+        stack.root.outputs.push(Output::new(format!("o{index}"), value, span));
     }
     let folder = tempfile::tempdir().unwrap();
     for file in terraform::write(&stack, &Sources::default(), &[]).files {

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use stackport::files::{File, FileError, Files};
+use stackport::files::{File, FileError, Files, Listed};
 
 /// Heat itself takes no request over 1 MiB unless its operator raises the limit.
 const LIMIT_BYTES: u64 = 8 << 20;
@@ -46,6 +46,20 @@ impl Files for Disk {
             return Err(FileError::Unreadable("it is not a regular file".to_owned()));
         }
         Ok(File { bytes: read_file(&identity)?, identity })
+    }
+
+    fn list(&self, folder: &Path) -> Result<Vec<Listed>, FileError> {
+        let folder = Path::new(".").join(folder).canonicalize().map_err(file_error)?;
+        if !self.holds(&folder) {
+            return Err(FileError::OutsideRoot { root: self.root.clone() });
+        }
+        let listed = |entry: io::Result<fs::DirEntry>| {
+            let entry = entry.map_err(file_error)?;
+            Ok(Listed { name: entry.file_name().to_string_lossy().into_owned(), is_folder: entry.path().is_dir() })
+        };
+        let mut entries = fs::read_dir(folder).map_err(file_error)?.map(listed).collect::<Result<Vec<_>, _>>()?;
+        entries.sort();
+        Ok(entries)
     }
 }
 

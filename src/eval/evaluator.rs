@@ -66,7 +66,7 @@ impl<'a> Evaluator<'a> {
             ExprKind::Number(number) => Value::Number(*number),
             ExprKind::Text(text) => Value::Text(text.clone()),
             ExprKind::File(file) => Value::Text(file.content.clone()),
-            ExprKind::Gap => Value::Unknown,
+            ExprKind::Gap | ExprKind::ProviderCall(_) => Value::Unknown,
             ExprKind::List(items) => Value::List(self.items(items)?),
             ExprKind::Map(entries) => self.map(entries)?,
             ExprKind::Template(parts) => operators::template(&self.values(parts)?)?,

@@ -1,6 +1,6 @@
 //! The expressions that the parts of a module hold, for passes that treat them all alike.
 
-use super::{Body, BodyItem, Expr, Item, Module, Reference, Repetition};
+use super::{Body, BodyItem, Check, Expr, Item, Module, Provisioner, Reference, Repetition, Resource, StateChangeKind};
 
 /// One list of what holds an expression serves both shared and mutable borrows.
 macro_rules! expressions {
@@ -9,7 +9,7 @@ macro_rules! expressions {
             pub fn $name($($borrow)+ self) -> Option<$($borrow)+ Expr> {
                 match self {
                     Self::Once => None,
-                    Self::Count(expr) | Self::ForEach(expr) => Some(expr),
+                    Self::Count(expr) | Self::ForEach(expr) | Self::Enabled(expr) => Some(expr),
                 }
             }
         }
@@ -22,6 +22,7 @@ macro_rules! expressions {
                         BodyItem::Argument(argument) => found.push($($borrow)+ argument.value),
                         BodyItem::Block(block) => {
                             found.extend(block.dynamic.$iter().map(|dynamic| $($borrow)+ dynamic.for_each));
+                            found.extend(block.labels.$iter());
                             found.extend(block.body.$name());
                         }
                     }
@@ -30,17 +31,44 @@ macro_rules! expressions {
             }
         }
 
+        impl Check {
+            pub fn $name($($borrow)+ self) -> [$($borrow)+ Expr; 2] {
+                [$($borrow)+ self.condition, $($borrow)+ self.message]
+            }
+        }
+
+        impl Provisioner {
+            pub fn $name($($borrow)+ self) -> Vec<$($borrow)+ Expr> {
+                let connection = self.connection.$iter().flat_map(|block| block.body.$name());
+                connection.chain(self.body.$name()).collect()
+            }
+        }
+
+        impl Resource {
+            /// All but `depends_on`.
+            pub fn $name($($borrow)+ self) -> Vec<$($borrow)+ Expr> {
+                let mut found = Vec::from_iter(self.repetition.$name());
+                found.extend(self.provider.$iter().flat_map(|name| name.key.$iter()).map(|key| $($borrow)+ **key));
+                found.extend(self.body.$name());
+                found.extend(self.lifecycle.replace_triggered_by.$iter());
+                found.extend(self.lifecycle.preconditions.$iter().flat_map(Check::$name));
+                found.extend(self.lifecycle.postconditions.$iter().flat_map(Check::$name));
+                found.extend(self.connection.$iter().flat_map(|block| block.body.$name()));
+                found.extend(self.provisioners.$iter().flat_map(Provisioner::$name));
+                found
+            }
+        }
+
         impl Item {
             pub fn $name($($borrow)+ self) -> Vec<$($borrow)+ Expr> {
                 match self {
                     Self::Local(local) => vec![$($borrow)+ local.value],
-                    Self::Resource(resource) => {
-                        let checks = resource.lifecycle.preconditions.$iter().map(|check| $($borrow)+ check.condition);
-                        resource.repetition.$name().into_iter().chain(resource.body.$name()).chain(checks).collect()
-                    }
+                    Self::Resource(resource) => resource.$name(),
                     Self::Call(call) => {
                         let arguments = call.arguments.$iter().map(|argument| $($borrow)+ argument.value);
-                        call.repetition.$name().into_iter().chain(arguments).collect()
+                        let keys = call.providers.$iter().flat_map(|passed| passed.outer.key.$iter());
+                        let keys = keys.map(|key| $($borrow)+ **key);
+                        call.repetition.$name().into_iter().chain(keys).chain(arguments).collect()
                     }
                     Self::Gap(_) => Vec::new(),
                 }
@@ -48,12 +76,31 @@ macro_rules! expressions {
         }
 
         impl Module {
-            /// Those of its items, look-ups and outputs. An input's validations are not among them.
+            /// All that are evaluated, apart from the inputs' validations.
             pub fn $name($($borrow)+ self) -> Vec<$($borrow)+ Expr> {
                 let mut found: Vec<_> = self.items.$iter().chain(self.lookups.$iter()).flat_map(Item::$name).collect();
                 for output in self.outputs.$iter() {
                     found.push($($borrow)+ output.value);
-                    found.extend(output.preconditions.$iter().map(|check| $($borrow)+ check.condition));
+                    found.extend(output.preconditions.$iter().flat_map(Check::$name));
+                }
+                for provider in self.providers.$iter() {
+                    found.extend(provider.for_each.$iter().chain(provider.body.$name()));
+                }
+                for group in self.checks.$iter() {
+                    found.extend(group.data.$iter().flat_map(Resource::$name));
+                    found.extend(group.assertions.$iter().flat_map(Check::$name));
+                }
+                for change in self.state_changes.$iter() {
+                    match $($borrow)+ change.kind {
+                        StateChangeKind::Moved { .. } => {}
+                        StateChangeKind::Import(import) => {
+                            found.extend(import.for_each.$iter().chain(import.body.$name()));
+                        }
+                        StateChangeKind::Removed(removed) => {
+                            found.extend(removed.connection.$iter().flat_map(|block| block.body.$name()));
+                            found.extend(removed.provisioners.$iter().flat_map(Provisioner::$name));
+                        }
+                    }
                 }
                 found
             }
@@ -75,15 +122,16 @@ impl Item {
         }
     }
 
-    pub fn depends_on(&self) -> &[Reference] {
-        match self {
+    pub fn depends_on(&self) -> impl Iterator<Item = &Reference> {
+        let entries: &[Expr] = match self {
             Self::Resource(resource) => &resource.depends_on,
             Self::Call(call) => &call.depends_on,
             Self::Local(_) | Self::Gap(_) => &[],
-        }
+        };
+        entries.iter().filter_map(Expr::root_reference)
     }
 
-    pub fn depends_on_mut(&mut self) -> Option<&mut Vec<Reference>> {
+    pub fn depends_on_mut(&mut self) -> Option<&mut Vec<Expr>> {
         match self {
             Self::Resource(resource) => Some(&mut resource.depends_on),
             Self::Call(call) => Some(&mut call.depends_on),

@@ -48,6 +48,7 @@ pub enum ExprKind {
     Call(Function, Vec<Expr>),
     /// A call whose last argument is a list of further arguments: `merge(maps...)`.
     SpreadCall(Function, Vec<Expr>),
+    ProviderCall(Box<ProviderCall>),
     /// An operation with Heat's meaning.
     Heat(HeatFunction, Vec<Expr>),
     Unary(UnaryOp, Box<Expr>),
@@ -63,6 +64,17 @@ pub enum ExprKind {
 pub struct Entry {
     pub key: Expr,
     pub value: Expr,
+}
+
+/// `provider::aws::arn_parse(...)`, which only the provider can evaluate.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ProviderCall {
+    /// The provider's name, then its alias if it has one.
+    pub provider: Vec<String>,
+    pub function: String,
+    pub arguments: Vec<Expr>,
+    /// Whether the last argument is a list of further arguments.
+    pub spread: bool,
 }
 
 #[derive(Debug, PartialEq)]
@@ -94,6 +106,18 @@ pub enum Reference {
     /// A variable of an enclosing `for`, or the iterator of a dynamic block, which has a `key` and a `value`.
     Bound(String),
     SplatItem,
+    Path(Folder),
+    Workspace,
+    /// The instance that a provisioner, a connection or a postcondition belongs to.
+    SelfValue,
+}
+
+/// `path.module`, `path.root` and `path.cwd`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Folder {
+    Module,
+    Root,
+    Working,
 }
 
 /// `[for index, item in source : value if filter]`, or `{ for ... : key => value }` when it has a key.
@@ -171,6 +195,14 @@ impl Expr {
 
     pub fn as_reference(&self) -> Option<&Reference> {
         if let ExprKind::Reference(reference) = &self.kind { Some(reference) } else { None }
+    }
+
+    /// What a chain of attributes and indexes starts from.
+    pub fn root_reference(&self) -> Option<&Reference> {
+        match &self.kind {
+            ExprKind::Attribute(base, _) | ExprKind::Index(base, _) | ExprKind::Splat(base, _) => base.root_reference(),
+            _ => self.as_reference(),
+        }
     }
 
     /// The entry that a map written in place has under this literal key.

@@ -43,7 +43,11 @@ impl Expr {
                 (Some(_), false) => Type::map(each.value.ty()),
                 (Some(_), true) => Type::map(Type::list(each.value.ty())),
             },
-            ExprKind::Reference(_) | ExprKind::SpreadCall(..) | ExprKind::Heat(..) | ExprKind::Gap => Type::Any,
+            ExprKind::Reference(_)
+            | ExprKind::ProviderCall(_)
+            | ExprKind::SpreadCall(..)
+            | ExprKind::Heat(..)
+            | ExprKind::Gap => Type::Any,
         }
     }
 }

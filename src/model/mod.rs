@@ -1,26 +1,37 @@
 //! The one model that every reader produces and every writer consumes. It belongs to no dialect.
 
+mod body;
 mod build;
 mod contents;
 mod expr;
 mod function;
 mod heat_function;
 mod infer;
+mod lifecycle;
 mod module;
 mod number;
+mod provider;
 mod signature;
 mod types;
 mod value;
 mod walk;
 
-pub use expr::{BinaryOp, Comments, EmbeddedFile, Entry, Expr, ExprKind, For, Reference, TemplateFile, UnaryOp};
+pub use body::{Argument, Block, Body, BodyItem, Dynamic};
+pub use expr::{
+    BinaryOp, Comments, EmbeddedFile, Entry, Expr, ExprKind, Folder, For, ProviderCall, Reference, TemplateFile,
+    UnaryOp,
+};
 pub use function::Function;
 pub use heat_function::HeatFunction;
+pub use lifecycle::{
+    CheckGroup, Ignored, Import, Lifecycle, Moment, OnFailure, Provisioner, Removed, StateChange, StateChangeKind,
+};
 pub use module::{
-    Address, Argument, Block, Body, BodyItem, Check, Dynamic, Gap, GivenValue, Input, Item, Lifecycle, Local, Mode,
-    Module, ModuleCall, Output, Repetition, Resource, Sensitivity, Stack,
+    Address, Check, Gap, GivenValue, Home, Input, Item, Local, Mode, Module, ModuleCall, ModuleSource, Output,
+    Repetition, Resource, Sensitivity, Stack,
 };
 pub use number::{Decimal, Number};
+pub use provider::{PassedProvider, Provider, ProviderName, RequiredProvider, Settings};
 pub use signature::{Signature, Slot};
 pub use types::{Field, Presence, Type};
 pub use value::Value;

@@ -1,8 +1,13 @@
 //! A stack as a tree of modules, whose resources have the Terraform providers' types and arguments.
 
+use std::path::PathBuf;
+
 use indexmap::IndexMap;
 
-use super::{Comments, Expr, Reference, Type, Value};
+use super::{
+    Argument, Block, Body, CheckGroup, Comments, Expr, Lifecycle, PassedProvider, Provider, ProviderName, Provisioner,
+    Settings, StateChange, Type, Value,
+};
 use crate::diagnostics::Span;
 
 #[derive(Clone, Debug, Default)]
@@ -18,6 +23,7 @@ pub struct Stack {
 pub struct GivenValue {
     pub input: String,
     pub value: Value,
+    pub span: Span,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -30,6 +36,21 @@ pub struct Module {
     /// What lowering added to find existing objects by name or id.
     pub lookups: Vec<Item>,
     pub outputs: Vec<Output>,
+    pub settings: Vec<Settings>,
+    pub providers: Vec<Provider>,
+    pub state_changes: Vec<StateChange>,
+    pub checks: Vec<CheckGroup>,
+    /// `None` for a module that was lowered from another dialect.
+    pub home: Option<Home>,
+}
+
+/// Where a module that was written in Terraform lies. The span of each of its parts tells the file.
+#[derive(Clone, Debug, Default)]
+pub struct Home {
+    /// The folder as `Files` takes it. The root's is the one that relative paths start from, in every module.
+    pub folder: PathBuf,
+    /// `path.module`: the folder as seen from the root's, such as `.` or `../modules/network`.
+    pub path: String,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -46,8 +67,15 @@ pub struct Input {
     pub description: Option<String>,
     /// `None` makes the input required.
     pub default: Option<Value>,
+    pub default_span: Span,
     pub sensitivity: Sensitivity,
-    /// Each may refer to this input alone.
+    /// Whether a null that is given stays null. If not, the default takes its place.
+    pub nullable: bool,
+    /// Whether the value is kept out of plans and state.
+    pub ephemeral: bool,
+    /// What to tell those who still give it.
+    pub deprecated: Option<String>,
+    /// Those that lowering makes refer to this input alone.
     pub validations: Vec<Check>,
     pub comments: Comments,
     pub span: Span,
@@ -57,7 +85,7 @@ pub struct Input {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Check {
     pub condition: Expr,
-    pub message: String,
+    pub message: Expr,
 }
 
 #[derive(Clone, Debug)]
@@ -66,6 +94,9 @@ pub struct Output {
     pub description: Option<String>,
     pub value: Expr,
     pub sensitivity: Sensitivity,
+    pub ephemeral: bool,
+    pub deprecated: Option<String>,
+    pub depends_on: Vec<Expr>,
     pub preconditions: Vec<Check>,
     pub comments: Comments,
     pub span: Span,
@@ -84,6 +115,7 @@ pub struct Local {
     pub name: String,
     pub value: Expr,
     pub comments: Comments,
+    pub span: Span,
 }
 
 /// A piece of the source that has no counterpart. Only a partial result is written with one.
@@ -98,6 +130,8 @@ pub enum Mode {
     Managed,
     /// A data source: it reads and builds nothing.
     Data,
+    /// Opened for one run, and kept out of plans and state.
+    Ephemeral,
 }
 
 /// Users' state files hold addresses, so nothing changes one after lowering.
@@ -114,70 +148,115 @@ pub enum Repetition {
     Once,
     Count(Expr),
     ForEach(Expr),
+    /// OpenTofu's `enabled`: one instance with no key, or none, and then a reference gives null.
+    Enabled(Expr),
 }
 
 #[derive(Clone, Debug)]
 pub struct Resource {
     pub address: Address,
     pub repetition: Repetition,
+    /// `None` takes the provider whose name starts the type's.
+    pub provider: Option<ProviderName>,
     pub body: Body,
-    /// Resources and module calls to wait for, beside those that the body refers to.
-    pub depends_on: Vec<Reference>,
+    /// What to wait for, beside what the body refers to. Each has an [`Expr::root_reference`].
+    pub depends_on: Vec<Expr>,
     pub lifecycle: Lifecycle,
+    /// Serves each provisioner, which may override its arguments.
+    pub connection: Option<Block>,
+    pub provisioners: Vec<Provisioner>,
     pub comments: Comments,
     /// The source's resource that this one was lowered from.
     pub span: Span,
 }
 
-#[derive(Clone, Debug, Default)]
-pub struct Lifecycle {
-    pub prevent_destroy: bool,
-    /// Names of arguments.
-    pub ignore_changes: Vec<String>,
-    pub preconditions: Vec<Check>,
+#[derive(Clone, Debug, PartialEq)]
+pub enum ModuleSource {
+    /// A folder that travels with the stack.
+    Local,
+    /// What `init` fetches: a registry's address or a URL.
+    Remote { address: String, version: Option<String> },
 }
 
 #[derive(Clone, Debug)]
 pub struct ModuleCall {
     pub label: String,
-    /// A key of [`Stack::modules`].
-    pub module: String,
+    pub source: ModuleSource,
+    /// A key of [`Stack::modules`]. `None` if the module is not installed, or could not be read.
+    pub module: Option<String>,
     pub repetition: Repetition,
+    pub providers: Vec<PassedProvider>,
     pub arguments: Vec<Argument>,
-    pub depends_on: Vec<Reference>,
+    pub depends_on: Vec<Expr>,
     pub comments: Comments,
     pub span: Span,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Body(pub Vec<BodyItem>);
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum BodyItem {
-    Argument(Argument),
-    Block(Block),
+impl Input {
+    /// A required input with no description.
+    pub fn new(name: impl Into<String>, ty: Type, span: Span) -> Self {
+        Self {
+            name: name.into(),
+            ty,
+            description: None,
+            default: None,
+            default_span: Span::NONE,
+            sensitivity: Sensitivity::Plain,
+            nullable: true,
+            ephemeral: false,
+            deprecated: None,
+            validations: Vec::new(),
+            comments: Comments::new(),
+            span,
+        }
+    }
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Argument {
-    pub name: String,
-    pub value: Expr,
-    pub comments: Comments,
+impl Check {
+    pub fn new(condition: Expr, message: impl Into<String>) -> Self {
+        Self { condition, message: Expr::text(message) }
+    }
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Block {
-    pub name: String,
-    pub dynamic: Option<Dynamic>,
-    pub body: Body,
-    pub comments: Comments,
+impl Output {
+    pub fn new(name: impl Into<String>, value: Expr, span: Span) -> Self {
+        Self {
+            name: name.into(),
+            description: None,
+            value,
+            sensitivity: Sensitivity::Plain,
+            ephemeral: false,
+            deprecated: None,
+            depends_on: Vec::new(),
+            preconditions: Vec::new(),
+            comments: Comments::new(),
+            span,
+        }
+    }
 }
 
-/// Repeats a block for each item of a collection. The body sees the item through [`Reference::Bound`].
-#[derive(Clone, Debug, PartialEq)]
-pub struct Dynamic {
-    pub iterator: String,
-    pub for_each: Expr,
+impl ModuleCall {
+    /// A call, with no arguments, of the module that has this key in [`Stack::modules`].
+    pub fn new(label: impl Into<String>, module: impl Into<String>, span: Span) -> Self {
+        Self {
+            label: label.into(),
+            source: ModuleSource::Local,
+            module: Some(module.into()),
+            repetition: Repetition::Once,
+            providers: Vec::new(),
+            arguments: Vec::new(),
+            depends_on: Vec::new(),
+            comments: Comments::new(),
+            span,
+        }
+    }
+}
+
+impl Stack {
+    /// `None` for a module that is not installed, or could not be read.
+    pub fn called(&self, call: &ModuleCall) -> Option<&Module> {
+        self.modules.get(call.module.as_ref()?)
+    }
 }
 
 impl Resource {
@@ -185,77 +264,14 @@ impl Resource {
         Self {
             address,
             repetition: Repetition::Once,
+            provider: None,
             body: Body::default(),
             depends_on: Vec::new(),
             lifecycle: Lifecycle::default(),
+            connection: None,
+            provisioners: Vec::new(),
             comments: Comments::new(),
             span,
         }
-    }
-}
-
-impl Body {
-    /// Adds an argument, unless its value is plainly null, which is the same as leaving it out.
-    pub fn set(&mut self, name: &str, mut value: Expr) {
-        if !value.is_null() {
-            let comments = std::mem::take(&mut value.comments);
-            self.0.push(BodyItem::Argument(Argument { name: name.to_owned(), value, comments }));
-        }
-    }
-
-    pub fn set_before_blocks(&mut self, name: &str, value: Expr) {
-        let place = self.0.iter().position(|item| matches!(item, BodyItem::Block(_))).unwrap_or(self.0.len());
-        let blocks = self.0.split_off(place);
-        self.set(name, value);
-        self.0.extend(blocks);
-    }
-
-    pub fn get(&self, name: &str) -> Option<&Expr> {
-        self.0.iter().find_map(|item| match item {
-            BodyItem::Argument(argument) if argument.name == name => Some(&argument.value),
-            BodyItem::Argument(_) | BodyItem::Block(_) => None,
-        })
-    }
-
-    /// Gives an argument another value, in its place.
-    pub fn replace(&mut self, name: &str, value: Expr) {
-        for item in &mut self.0 {
-            if let BodyItem::Argument(argument) = item
-                && argument.name == name
-            {
-                argument.value = value.clone();
-            }
-        }
-    }
-
-    pub fn remove(&mut self, name: &str) -> Option<Expr> {
-        let value = self.get(name).cloned();
-        self.0.retain(|item| !matches!(item, BodyItem::Argument(argument) if argument.name == name));
-        value
-    }
-
-    pub fn blocks<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Block> {
-        self.0.iter().filter_map(move |item| match item {
-            BodyItem::Block(block) if block.name == name => Some(block),
-            BodyItem::Argument(_) | BodyItem::Block(_) => None,
-        })
-    }
-
-    /// Sets an argument of the one block of this name, which is added if need be.
-    pub fn set_in(&mut self, block_name: &str, name: &str, value: Expr) {
-        if self.blocks(block_name).next().is_none() {
-            self.add_block(block_name, Self::default());
-        }
-        for item in &mut self.0 {
-            if let BodyItem::Block(block) = item
-                && block.name == block_name
-            {
-                block.body.set(name, value.clone());
-            }
-        }
-    }
-
-    pub fn add_block(&mut self, name: &str, body: Self) {
-        self.0.push(BodyItem::Block(Block { name: name.to_owned(), dynamic: None, body, comments: Comments::new() }));
     }
 }

@@ -21,6 +21,7 @@ macro_rules! parts {
             ExprKind::Map(entries) => {
                 entries.$iter().flat_map(|entry| [$($borrow)+ entry.key, $($borrow)+ entry.value]).collect()
             }
+            ExprKind::ProviderCall(call) => call.arguments.$iter().collect(),
             ExprKind::TemplateFile(file) => file.variables.$iter().map(|(_, value)| value).collect(),
             ExprKind::Attribute(inner, _) | ExprKind::Unary(_, inner) => vec![$($borrow)+ **inner],
             ExprKind::Index(left, right) | ExprKind::Splat(left, right) | ExprKind::Binary(_, left, right) => {
@@ -73,7 +74,7 @@ impl Expr {
         let bound: Vec<&String> = binders.flat_map(|each| each.index.iter().chain([&each.item])).collect();
         self.references().all(|reference| match reference {
             Reference::Bound(name) => bound.contains(&name),
-            Reference::CountIndex | Reference::EachKey | Reference::EachValue => false,
+            Reference::CountIndex | Reference::EachKey | Reference::EachValue | Reference::SelfValue => false,
             _ => true,
         })
     }

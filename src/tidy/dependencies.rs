@@ -13,10 +13,10 @@ pub fn drop_implied(module: &mut Module) {
     let awaited = |item: &Item| references(item).filter(orders).chain(item.depends_on()).cloned().collect();
     let graph: Graph = links.filter_map(|item| Some((item.reference()?, awaited(item)))).collect();
 
-    for item in module.items.iter_mut().chain(&mut module.lookups).filter(|item| !item.depends_on().is_empty()) {
+    for item in module.items.iter_mut().chain(&mut module.lookups).filter(|item| item.depends_on().next().is_some()) {
         let mut covered = implied(item, &graph);
         if let Some(entries) = item.depends_on_mut() {
-            entries.retain(|entry| covered.insert(entry.clone()));
+            entries.retain(|entry| entry.root_reference().is_none_or(|entry| covered.insert(entry.clone())));
         }
     }
 }
@@ -32,7 +32,7 @@ fn implied(item: &Item, graph: &Graph) -> HashSet<Reference> {
         // Terraform puts off reading a data source only for what it names itself.
         return pending.into_iter().cloned().collect();
     }
-    pending.extend(item.depends_on().iter().filter_map(|entry| graph.get(entry)).flatten());
+    pending.extend(item.depends_on().filter_map(|entry| graph.get(entry)).flatten());
     let mut reached = HashSet::new();
     while let Some(next) = pending.pop() {
         if reached.insert(next.clone()) {
@@ -69,7 +69,7 @@ mod tests {
         ];
         let mut module = Module { items, ..Module::default() };
         drop_implied(&mut module);
-        module.items[0].depends_on().to_vec()
+        module.items[0].depends_on().cloned().collect()
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use crate::diagnostics::Span;
 pub use crate::model::Expr;
 use crate::model::{
-    Address, Argument, Input, Item, Local, Mode, ModuleCall, Output, Reference, Repetition, Resource, Sensitivity, Type,
+    Address, Argument, Input, Item, Local, Mode, ModuleCall, Output, Reference, Resource, Sensitivity, Type,
 };
 
 pub fn name(spelling: &str) -> Reference {
@@ -25,12 +25,12 @@ pub fn read(spelling: &str) -> Expr {
 }
 
 pub fn local(name: &str, value: Expr) -> Item {
-    Item::Local(Local { name: name.to_owned(), value, comments: Vec::new() })
+    Item::Local(Local { name: name.to_owned(), value, comments: Vec::new(), span: Span::NONE })
 }
 
 /// A resource, or a call of the module that has the call's label as its name.
 pub fn item<const N: usize>(spelling: &str, arguments: [(&str, Expr); N], depends_on: &[&str]) -> Item {
-    let depends_on = depends_on.iter().copied().map(name).collect();
+    let depends_on = depends_on.iter().copied().map(name).map(Expr::from).collect();
     match name(spelling) {
         Reference::Resource(address) => {
             let mut resource = Resource { depends_on, ..Resource::new(address, Span::NONE) };
@@ -38,41 +38,18 @@ pub fn item<const N: usize>(spelling: &str, arguments: [(&str, Expr); N], depend
             Item::Resource(resource)
         }
         Reference::Module(label) => Item::Call(ModuleCall {
-            module: label.clone(),
-            label,
-            repetition: Repetition::Once,
-            arguments: arguments
-                .map(|(name, value)| Argument { name: name.to_owned(), value, comments: Vec::new() })
-                .into(),
+            arguments: arguments.map(|(name, value)| Argument::new(name, value)).into(),
             depends_on,
-            comments: Vec::new(),
-            span: Span::NONE,
+            ..ModuleCall::new(&label, &label, Span::NONE)
         }),
         other => panic!("{other:?} is neither a resource nor a module"),
     }
 }
 
 pub fn input(name: &str, sensitivity: Sensitivity) -> Input {
-    Input {
-        name: name.to_owned(),
-        ty: Type::Text,
-        description: None,
-        default: None,
-        sensitivity,
-        validations: Vec::new(),
-        comments: Vec::new(),
-        span: Span::NONE,
-    }
+    Input { sensitivity, ..Input::new(name, Type::Text, Span::NONE) }
 }
 
 pub fn output(name: &str, value: Expr) -> Output {
-    Output {
-        name: name.to_owned(),
-        description: None,
-        value,
-        sensitivity: Sensitivity::Plain,
-        preconditions: Vec::new(),
-        comments: Vec::new(),
-        span: Span::NONE,
-    }
+    Output::new(name, value, Span::NONE)
 }

@@ -77,7 +77,7 @@ fn learn(module: &Module, name: &ModuleName, facts: &mut HashMap<ModuleName, Fac
             Item::Local(local) => scope.of(&local.value),
             Item::Resource(resource) => repeated(&resource.repetition, &scope, |scope| of_resource(resource, scope)),
             Item::Call(call) => repeated(&call.repetition, &scope, |scope| {
-                let called = facts.entry(Some(call.module.clone())).or_default();
+                let called = facts.entry(call.module.clone()).or_default();
                 for argument in &call.arguments {
                     called.add(Reference::Input(argument.name.clone()), &scope.of(&argument.value));
                 }
@@ -110,7 +110,7 @@ impl Facts {
 fn repeated(repetition: &Repetition, scope: &Scope, instance: impl FnOnce(&Scope) -> Secrecy) -> Secrecy {
     match repetition {
         Repetition::Once => instance(scope),
-        Repetition::Count(_) => Secrecy::collection(instance(scope)),
+        Repetition::Count(_) | Repetition::Enabled(_) => Secrecy::collection(instance(scope)),
         Repetition::ForEach(each) => {
             Secrecy::collection(instance(&scope.with(Reference::EachValue, scope.of(each).item())))
         }

@@ -82,7 +82,11 @@ mod tests {
             Input { description: Some(DECOMPOSED.to_owned()), ..input("described", Sensitivity::Plain) },
             Input { default: Some(DECOMPOSED.into()), ..input("word", Sensitivity::Secret) },
         ];
-        stack.given = vec![GivenValue { input: "word".to_owned(), value: Value::List(vec![DECOMPOSED.into()]) }];
+        stack.given = vec![GivenValue {
+            input: "word".to_owned(),
+            value: Value::List(vec![DECOMPOSED.into()]),
+            span: Span::NONE,
+        }];
         stack.root.items = vec![
             local("composed", Expr::text("caf\u{e9}")),
             local("key", Expr::object([(DECOMPOSED, Expr::null())])),

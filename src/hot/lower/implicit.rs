@@ -49,7 +49,7 @@ pub fn add_dependencies(items: &mut [Item], lookups: &[Item], modules: &IndexMap
         graph.add_edge(NodeIndex::new(user), NodeIndex::new(awaited), ());
         let reference = items.get(awaited).and_then(Item::reference);
         if let Some(depends_on) = items.get_mut(user).and_then(Item::depends_on_mut) {
-            depends_on.extend(reference);
+            depends_on.extend(reference.map(Expr::from));
         }
     }
 }
@@ -96,7 +96,7 @@ impl<'a> Survey<'a> {
             // Heat adds nothing here, and gets away with it because a nested stack is slow to start.
             Item::Call(call) => {
                 let mut awaited = self.subnets_of(&self.origins(call.arguments.iter().map(|argument| &argument.value)));
-                if self.binds_floating_ip(&call.module, &mut HashSet::new()) {
+                if call.module.as_ref().is_some_and(|module| self.binds_floating_ip(module, &mut HashSet::new())) {
                     awaited.extend(self.interfaces.iter().map(|(place, _)| place));
                 }
                 return awaited;
@@ -163,7 +163,9 @@ impl<'a> Survey<'a> {
                 matches!(resource.address.type_name.as_str(), FLOATING_IP | FLOATING_IP_ASSOCIATION)
                     && resource.body.get("port_id").is_some()
             }
-            Item::Call(call) => seen.insert(&call.module) && self.binds_floating_ip(&call.module, seen),
+            Item::Call(call) => {
+                call.module.as_ref().is_some_and(|module| seen.insert(module) && self.binds_floating_ip(module, seen))
+            }
             Item::Local(_) | Item::Gap(_) => false,
         };
         self.modules.get(module).is_some_and(|module| module.items.iter().any(binds))

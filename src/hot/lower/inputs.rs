@@ -137,14 +137,9 @@ impl Inputs {
             }
         };
         let input = Input {
-            name: self.names.claim(&name),
-            ty,
             description: Some(description),
-            default: None,
             sensitivity,
-            validations: Vec::new(),
-            comments: Comments::new(),
-            span: Span::NONE,
+            ..Input::new(self.names.claim(&name), ty, Span::NONE)
         };
         self.supplied.push((supplied.clone(), input));
         self.supply(supplied)

@@ -109,7 +109,7 @@ impl Scope<'_> {
         let name = self.names.claim(wanted);
         let comments = if place == 0 { vec!["These values are a name or an id.".to_owned()] } else { Vec::new() };
         self.known.define(&Reference::Local(name.clone()), &value);
-        self.lookups.insert(place, Item::Local(Local { name: name.clone(), value, comments }));
+        self.lookups.insert(place, Item::Local(Local { name: name.clone(), value, comments, span: Span::NONE }));
         Expr::from(Reference::Local(name)).typed(ty)
     }
 

@@ -27,7 +27,7 @@ mod services;
 mod table;
 
 use super::template::Bundle;
-use crate::diagnostics::Diagnostics;
+use crate::diagnostics::{Diagnostics, Span};
 use crate::model::{GivenValue, Stack, Value};
 use inputs::Supplied;
 use interface::Run;
@@ -52,7 +52,8 @@ pub fn lower(bundle: &Bundle, stack_name: &StackName, diagnostics: &mut Diagnost
     };
 
     let mut given = Vec::new();
-    let mut give = |input: &String, value: Value| given.push(GivenValue { input: input.clone(), value });
+    let mut give =
+        |input: &String, value: Value| given.push(GivenValue { input: input.clone(), value, span: Span::NONE });
     for (parameter, input) in &interface.inputs {
         if let Some(value) = bundle.given.get(parameter) {
             give(input, value.value.clone());

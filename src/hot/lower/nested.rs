@@ -38,9 +38,8 @@ impl Scope<'_> {
         let usage = self.usage(id, &passed);
         let callee = self.callee(id, usage);
         let argument = |name: &String, mut value: Expr| Argument {
-            name: name.clone(),
             comments: std::mem::take(&mut value.comments),
-            value,
+            ..Argument::new(name, value)
         };
         let Interface { inputs, supplied, .. } = &callee.interface;
         let mut arguments: Vec<_> =
@@ -59,13 +58,9 @@ impl Scope<'_> {
         let label = self.frame.label.clone();
         let instance = self.frame.instances.current(Reference::Module(label.clone()));
         self.items.push(Item::Call(ModuleCall {
-            label,
-            module: callee.name.clone(),
             repetition: self.frame.instances.repetition(),
             arguments,
-            depends_on: Vec::new(),
-            comments: Comments::new(),
-            span: self.frame.span,
+            ..ModuleCall::new(label, &callee.name, self.frame.span)
         }));
         Subject::Module { template: id, callee, instance }
     }

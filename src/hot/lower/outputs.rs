@@ -9,7 +9,7 @@ use super::names::Names;
 use super::scope::Scope;
 use crate::diagnostics::{Code, Diagnostic, Severity, Span, StandIn};
 use crate::hot::template;
-use crate::model::{Comments, Expr, ExprKind, Function, HeatFunction, Output, Sensitivity, Type, Value};
+use crate::model::{Comments, Expr, ExprKind, Function, HeatFunction, Output, Type, Value};
 
 type Reaches = Vec<(Vec<Value>, OutputPort)>;
 
@@ -71,13 +71,10 @@ impl Scope<'_> {
         }
         let port = OutputPort { name: legal.to_owned(), ty: value.ty(), inexact };
         let output = Output {
-            name: legal.to_owned(),
             description: source.description.as_ref().map(|text| text.trim().to_owned()),
-            value: value.commented(Comments::new()),
-            sensitivity: Sensitivity::Plain,
             preconditions: std::mem::take(&mut self.frame.checks),
             comments,
-            span: source.span,
+            ..Output::new(legal, value.commented(Comments::new()), source.span)
         };
         (output, port)
     }

@@ -267,7 +267,7 @@ impl Scope<'_> {
                     !reads_any(read, &own)
                 };
                 if let Some(depends_on) = item.depends_on_mut().filter(|_| must_wait) {
-                    depends_on.extend(handle.waits.iter().cloned());
+                    depends_on.extend(handle.waits.iter().cloned().map(Expr::from));
                 }
             }
         }

@@ -73,7 +73,7 @@ impl<'a> Scope<'a> {
         implicit::add_dependencies(&mut items, &scope.lookups, &scope.run.modules);
 
         let mut module =
-            Module { comments: heading(template), inputs: Vec::new(), items, lookups: scope.lookups, outputs };
+            Module { comments: heading(template), items, lookups: scope.lookups, outputs, ..Module::default() };
         let (names, supplied) = scope.inputs.finish(template, &mut module);
         (module, Interface { inputs: names, supplied, outputs: ports, reaches })
     }
@@ -110,7 +110,7 @@ impl<'a> Scope<'a> {
         let reference = Reference::Local(name.to_owned());
         self.known.define(&reference, &value);
         let ty = value.ty();
-        self.items.push(Item::Local(Local { name: name.to_owned(), value, comments }));
+        self.items.push(Item::Local(Local { name: name.to_owned(), value, comments, span: Span::NONE }));
         Expr::from(reference).typed(ty)
     }
 
@@ -156,7 +156,7 @@ impl<'a> Scope<'a> {
         } else if !self.known.is_constant(&condition) {
             let cause = format!("{}, so the result refuses such a value", loss.cause);
             self.report(Diagnostic::note(Code::RestrictedValue, loss.span, cause));
-            self.require(Check { condition, message: message.to_owned() });
+            self.require(Check::new(condition, message));
         }
     }
 
@@ -198,7 +198,7 @@ impl<'a> Scope<'a> {
             return present.and(filled);
         }
         if matches!(value.as_reference(), Some(Reference::Input(_))) {
-            self.require(Check { condition: filled, message: "Must not be empty.".to_owned() });
+            self.require(Check::new(filled, "Must not be empty."));
         }
         Expr::bool(true)
     }

@@ -184,7 +184,7 @@ impl Scope<'_> {
             body
         });
         let dynamic = for_each.map(|for_each| Dynamic { iterator: name.to_owned(), for_each });
-        BodyItem::Block(Block { name: name.to_owned(), dynamic, body, comments: segment.comments.clone() })
+        BodyItem::Block(Block { dynamic, comments: segment.comments.clone(), ..Block::new(name, body) })
     }
 
     /// Does `work` on the item in hand of a block for `segment`, and gives that block's `for_each` if it needs one.

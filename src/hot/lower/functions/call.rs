@@ -76,7 +76,7 @@ impl<'a> Call<'a> {
         match condition.as_bool() {
             Some(true) => {}
             Some(false) => drop(self.fail(&format!("needs {need}"))),
-            None => self.context.require(Check { condition, message: format!("{} needs {need}.", self.subject()) }),
+            None => self.context.require(Check::new(condition, format!("{} needs {need}.", self.subject()))),
         }
     }
 

@@ -21,17 +21,15 @@ pub(super) fn input(name: &str, parameter: &Parameter, report: &mut dyn FnMut(Di
     let value = Expr::from(Reference::Input(name.to_owned())).typed(ty.clone());
     let validations = parameter.constraints.iter().filter_map(|constraint| {
         let check = validation(&value, constraint).map_err(|note| report(*note)).ok()?;
-        Some(Check { message: first_text([&constraint.description]).unwrap_or(check.message), ..check })
+        Some(Check { message: first_text([&constraint.description]).map_or(check.message, Expr::text), ..check })
     });
     Input {
-        name: name.to_owned(),
-        ty,
         description: first_text([&parameter.description, &parameter.label]),
         default: parameter.default.as_ref().map(|default| default.value.clone()),
         sensitivity: parameter.sensitivity,
         validations: validations.filter(|check| check.condition.literal().is_none()).collect(),
         comments: parameter.comments.clone(),
-        span: parameter.span,
+        ..Input::new(name, ty, parameter.span)
     }
 }
 
@@ -74,7 +72,7 @@ fn validation(value: &Expr, constraint: &Constraint) -> Result<Check, Box<Diagno
             .into());
         }
     };
-    Ok(Check { condition, message })
+    Ok(Check::new(condition, message))
 }
 
 fn number(number: Number) -> Expr {

@@ -110,7 +110,7 @@ fn write_personality(scope: &mut Scope, draft: &mut Draft) {
         let mut body = Body::default();
         body.set("file", file);
         body.set("content", content);
-        BodyItem::Block(Block { name: "personality".to_owned(), dynamic, body, comments: Comments::new() })
+        BodyItem::Block(Block { dynamic, ..Block::new("personality", body) })
     };
     match files.as_map() {
         Some(entries) => draft

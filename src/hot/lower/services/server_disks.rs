@@ -98,7 +98,7 @@ fn root_from_image(scope: &mut Scope, image: Expr, is_used: &Expr) -> BodyItem {
     body.set("delete_on_termination", Expr::bool(true));
     let for_each = is_used.clone().choose(Expr::list([Expr::integer(1)]), Expr::list([]));
     let dynamic = is_used.as_bool().is_none().then(|| Dynamic { iterator: BLOCK.to_owned(), for_each });
-    BodyItem::Block(Block { name: BLOCK.to_owned(), dynamic, body, comments: Comments::new() })
+    BodyItem::Block(Block { dynamic, ..Block::new(BLOCK, body) })
 }
 
 /// The sources that a device has, each with the condition that it is set. Heat takes the first.

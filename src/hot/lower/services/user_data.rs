@@ -6,7 +6,7 @@ use crate::diagnostics::{Code, Diagnostic, StandIn};
 use crate::hot::lower::coerce::unless_null;
 use crate::hot::lower::scope::Scope;
 use crate::hot::lower::table::Draft;
-use crate::model::{Expr, ExprKind, Function, Type, Value};
+use crate::model::{Expr, ExprKind, Function, Ignored, Type, Value};
 
 const WRAPPED: &str = "HEAT_CFNTOOLS";
 
@@ -56,11 +56,11 @@ fn write_update_policy(scope: &mut Scope, draft: &mut Draft) {
     let Some(policy) = draft.take(scope, "user_data_update_policy") else { return };
     match policy.as_text() {
         Some("REPLACE") => {}
-        Some("IGNORE") => draft.resource.lifecycle.ignore_changes.push("user_data".to_owned()),
+        Some("IGNORE") => draft.resource.lifecycle.ignore_changes.push(Ignored::argument("user_data")),
         _ => {
             // Terraform cannot make this depend on a value, and keeping the server is the safe side.
             if scope.known_values(&policy).contains(&"IGNORE".into()) {
-                draft.resource.lifecycle.ignore_changes.push("user_data".to_owned());
+                draft.resource.lifecycle.ignore_changes.push(Ignored::argument("user_data"));
                 scope.report(Diagnostic::note(
                     Code::Lifecycle,
                     policy.span,

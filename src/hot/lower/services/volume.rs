@@ -9,7 +9,7 @@ use crate::hot::lower::name_or_id::owner;
 use crate::hot::lower::resource::Built;
 use crate::hot::lower::scope::Scope;
 use crate::hot::lower::table::Draft;
-use crate::model::{Body, Entry, Expr, ExprKind, Function, Mode, Reference, Type};
+use crate::model::{Body, Entry, Expr, ExprKind, Function, Ignored, Mode, Reference, Type};
 
 pub const VOLUME: Structure = Structure { build, attribute };
 pub const ATTACHMENT: Structure = Structure { build: build_attachment, ..Structure::NONE };
@@ -75,7 +75,7 @@ fn pin_image(scope: &mut Scope, draft: &mut Draft) {
     scope.report(
         Diagnostic::note(Code::Lifecycle, image.span, cause).cure("to change the image, apply with `-replace`"),
     );
-    draft.resource.lifecycle.ignore_changes.push("image_id".to_owned());
+    draft.resource.lifecycle.ignore_changes.push(Ignored::argument("image_id"));
 }
 
 fn write_hints(scope: &mut Scope, draft: &mut Draft) {
@@ -124,6 +124,6 @@ fn build_attachment(scope: &mut Scope, draft: &mut Draft) {
     draft.write_rest(scope);
     if draft.resource.body.get("device").is_some() {
         // Nova may pick another name, and every plan would then attach the volume anew.
-        draft.resource.lifecycle.ignore_changes.push("device".to_owned());
+        draft.resource.lifecycle.ignore_changes.push(Ignored::argument("device"));
     }
 }

@@ -70,5 +70,5 @@ fn a_constraint_that_terraform_cannot_check_is_a_note() {
 fn the_authors_words_stay() {
     let (input, _) = constrained(P::String, pattern("a"), Some("Use an a.\n"));
     assert_eq!(input.description.as_deref(), Some("Label"));
-    assert_eq!(input.validations[0].message, "Use an a.");
+    assert_eq!(input.validations[0].message.as_text(), Some("Use an a."));
 }

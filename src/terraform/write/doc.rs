@@ -54,7 +54,7 @@ pub const LINE_WIDTH: usize = 110;
 
 /// Builds a [`Doc::Sequence`] from docs and plain text.
 macro_rules! seq {
-    ($($part:expr),* $(,)?) => { $crate::terraform::doc::Doc::Sequence(vec![$($part.into()),*]) };
+    ($($part:expr),* $(,)?) => { $crate::terraform::write::doc::Doc::Sequence(vec![$($part.into()),*]) };
 }
 pub(super) use seq;
 

@@ -13,7 +13,7 @@ use crate::model::{
     BinaryOp, Entry, Expr, ExprKind, For, Function, GivenValue, Input, Module, Reference, Sensitivity, Stack,
     TemplateFile, UnaryOp,
 };
-use crate::terraform::{Configuration, write};
+use crate::terraform::write::{Configuration, write};
 use crate::tidy::fixtures::{input, local, output, read};
 
 const FRAGMENTS: [&str; 36] = [
@@ -257,7 +257,11 @@ fn any_expression_survives_opentofu_and_its_formatter() {
             ..input(&name, Sensitivity::Plain)
         });
         cases.push((read(&format!("var.{name}")), json!(if number % 2 == 0 { &given } else { &default })));
-        stack.given.extend((number % 2 == 0).then(|| GivenValue { input: name, value: given.as_str().into() }));
+        stack.given.extend((number % 2 == 0).then(|| GivenValue {
+            input: name,
+            value: given.as_str().into(),
+            span: Span::NONE,
+        }));
     }
     stack.root.items =
         cases.iter().enumerate().map(|(number, (expr, _))| local(&format!("c{number}"), expr.clone())).collect();

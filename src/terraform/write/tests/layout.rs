@@ -3,11 +3,11 @@
 use super::{content, written};
 use crate::diagnostics::{Code, Diagnostic, Sources, Span};
 use crate::model::{
-    BinaryOp, Block, Body, BodyItem, Check, Dynamic, Expr, ExprKind, Field, For, Function, Gap, GivenValue, Input,
-    Item, Module, Number, Presence, Reference, Repetition, Sensitivity, Stack, TemplateFile, Type,
+    BinaryOp, Block, Body, BodyItem, Check, Dynamic, Expr, ExprKind, Field, For, Function, Gap, GivenValue, Ignored,
+    Input, Item, Module, Number, Presence, Reference, Repetition, Sensitivity, Stack, TemplateFile, Type,
 };
-use crate::terraform::expr::Printer;
-use crate::terraform::{Role, gaps, page, write};
+use crate::terraform::write::expr::Printer;
+use crate::terraform::write::{Role, gaps, page, write};
 use crate::tidy::fixtures::{input, item, local, output, read};
 
 fn a() -> Expr {
@@ -153,13 +153,13 @@ fn meta_arguments_frame_a_block() {
     };
     server.comments = vec!["One line,\nthen another.".to_owned()];
     server.repetition = Repetition::Count(Expr::integer(2));
-    server.lifecycle.ignore_changes = vec!["user_data".to_owned()];
-    server.lifecycle.preconditions = vec![Check { condition: a(), message: "Needs \"${a}\".".to_owned() }];
+    server.lifecycle.ignore_changes = vec![Ignored::argument("user_data")];
+    server.lifecycle.preconditions = vec![Check::new(a(), "Needs \"${a}\".")];
     for iterator in ["network", "nic"] {
         let mut body = Body::default();
         body.set("port", Expr::bound(iterator, Type::Any).attribute("value"));
         let dynamic = Some(Dynamic { iterator: iterator.to_owned(), for_each: b() });
-        server.body.0.push(BodyItem::Block(Block { name: "network".to_owned(), dynamic, body, comments: Vec::new() }));
+        server.body.0.push(BodyItem::Block(Block { dynamic, ..Block::new("network", body) }));
     }
     let items = vec![Item::Resource(server), item("module.db", [("size", a())], &[])];
     insta::assert_snapshot!(content(&written(Module { items, ..Module::default() }), "main.tf"), @r#"
@@ -240,7 +240,7 @@ fn each_module_has_its_own_files_and_providers() {
     let script = TemplateFile { path: "../boot.sh".to_owned(), template, variables: vec![("who".to_owned(), a())] };
     let mut stack = Stack::default();
     stack.root.inputs = vec![input("password", Sensitivity::Secret)];
-    stack.given = vec![GivenValue { input: "password".to_owned(), value: "x".into() }];
+    stack.given = vec![GivenValue { input: "password".to_owned(), value: "x".into(), span: Span::NONE }];
     let items = vec![item("random_password.p", [], &[]), item("module.leaf", [], &[])];
     let outputs = vec![output("script", ExprKind::TemplateFile(script.into()).into())];
     stack.modules.insert("node".to_owned(), Module { items, outputs, ..Module::default() });

@@ -6,7 +6,7 @@ use super::text::{Setting, Text};
 use super::{gap, names};
 use crate::diagnostics::Sources;
 use crate::model::{
-    Address, BinaryOp, Entry, Expr, ExprKind, For, Function, Mode, Reference, TemplateFile, UnaryOp, Value,
+    Address, BinaryOp, Entry, Expr, ExprKind, Folder, For, Function, Mode, Reference, TemplateFile, UnaryOp, Value,
 };
 
 /// A table's rows read best whole, so they may run past the usual width.
@@ -73,7 +73,7 @@ impl<'a> Printer<'a> {
             ExprKind::Number(number) if !gap::is_gap(expr) => number.to_string().into(),
             ExprKind::Number(_) | ExprKind::Heat(..) | ExprKind::Gap => gap::marker(expr.span, self.sources),
             ExprKind::Text(_) | ExprKind::Template(_) => match only_hole(expr) {
-                Some(hole) => self.call(Function::ToString, std::slice::from_ref(hole), ""),
+                Some(hole) => self.call(Function::ToString.name(), std::slice::from_ref(hole), ""),
                 None => self.text(expr).readable(self.setting),
             },
             ExprKind::List(items) => self.list(items),
@@ -90,8 +90,12 @@ impl<'a> Printer<'a> {
             ExprKind::Attribute(base, name) => self.index(base, &Expr::text(name)),
             ExprKind::Index(base, key) => self.index(base, key),
             ExprKind::Splat(base, each) => seq![self.operand(base, Binding::Term), "[*]", self.enclosed(each)],
-            ExprKind::Call(function, arguments) => self.call(*function, arguments, ""),
-            ExprKind::SpreadCall(function, arguments) => self.call(*function, arguments, "..."),
+            ExprKind::Call(function, arguments) => self.call(function.name(), arguments, ""),
+            ExprKind::SpreadCall(function, arguments) => self.call(function.name(), arguments, "..."),
+            ExprKind::ProviderCall(call) => {
+                let name = format!("provider::{}::{}", call.provider.join("::"), call.function);
+                self.call(&name, &call.arguments, if call.spread { "..." } else { "" })
+            }
             ExprKind::Unary(UnaryOp::Not, inner) => seq!["!", self.operand(inner, Binding::Closed)],
             ExprKind::Unary(UnaryOp::Negate, inner) => seq!["-", self.operand(inner, Binding::Closed)],
             ExprKind::Binary(op, left, right) => self.binary(*op, left, right).group(),
@@ -175,8 +179,8 @@ impl<'a> Printer<'a> {
         self.operand(expr, if is_safe { Binding::Closed } else { Binding::Term })
     }
 
-    fn call(&mut self, function: Function, arguments: &[Expr], ellipsis: &str) -> Doc {
-        let Some((last, leading)) = arguments.split_last() else { return seq![function.name(), "()"] };
+    fn call(&mut self, function: &str, arguments: &[Expr], ellipsis: &str) -> Doc {
+        let Some((last, leading)) = arguments.split_last() else { return seq![function, "()"] };
         let leading: Vec<_> = leading.iter().map(|argument| self.item(argument)).collect();
         let final_doc = match ellipsis {
             "" if leading.is_empty() => seq![Doc::comments(&last.comments), self.enclosed(last)],
@@ -196,7 +200,7 @@ impl<'a> Printer<'a> {
             let arguments = Doc::join(leading.into_iter().chain([final_doc]), &seq![",", Doc::Line(" ")]);
             seq![Doc::Line(""), arguments, Doc::Line("")].parenthesised().group()
         };
-        seq![function.name(), inside]
+        seq![function, inside]
     }
 
     fn item(&mut self, expr: &Expr) -> Doc {
@@ -292,6 +296,14 @@ pub fn reference(reference: &Reference) -> String {
         Reference::Local(name) => format!("local.{name}"),
         Reference::Resource(Address { mode: Mode::Managed, type_name, label }) => format!("{type_name}.{label}"),
         Reference::Resource(Address { mode: Mode::Data, type_name, label }) => format!("data.{type_name}.{label}"),
+        Reference::Resource(Address { mode: Mode::Ephemeral, type_name, label }) => {
+            format!("ephemeral.{type_name}.{label}")
+        }
+        Reference::Path(Folder::Module) => "path.module".to_owned(),
+        Reference::Path(Folder::Root) => "path.root".to_owned(),
+        Reference::Path(Folder::Working) => "path.cwd".to_owned(),
+        Reference::Workspace => "terraform.workspace".to_owned(),
+        Reference::SelfValue => "self".to_owned(),
         Reference::Module(label) => format!("module.{label}"),
         Reference::CountIndex => "count.index".to_owned(),
         Reference::EachKey => "each.key".to_owned(),

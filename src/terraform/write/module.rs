@@ -2,12 +2,12 @@
 
 use super::block::Lines;
 use super::doc::{Doc, seq};
-use super::expr::{Printer, list, reference};
+use super::expr::Printer;
 use super::text::{Setting, Text, quote};
 use super::{Location, gap};
 use crate::model::{
-    Block, Body, BodyItem, Check, Expr, GivenValue, Input, Item, Lifecycle, Local, Mode, Module, ModuleCall, Output,
-    Reference, Repetition, Resource, Sensitivity,
+    Block, Body, BodyItem, Check, Expr, GivenValue, Ignored, Input, Item, Lifecycle, Local, Mode, Module, ModuleCall,
+    Output, Repetition, Resource, Sensitivity,
 };
 
 impl Printer<'_> {
@@ -50,7 +50,7 @@ impl Printer<'_> {
 
     pub fn values(&mut self, given: &[GivenValue]) -> Doc {
         let mut lines = Lines::default();
-        for GivenValue { input, value } in given {
+        for GivenValue { input, value, .. } in given {
             lines.definition(&[], input, self.constant(value));
         }
         lines.into_doc()
@@ -62,7 +62,7 @@ impl Printer<'_> {
             let mut locals = Lines::default();
             for item in run {
                 match item {
-                    Item::Local(Local { name, value, comments }) => {
+                    Item::Local(Local { name, value, comments, .. }) => {
                         locals.definition(&self.comments_on(comments, value), name, self.argument_value(value));
                     }
                     Item::Resource(resource) => blocks.push(self.resource(resource)),
@@ -79,30 +79,38 @@ impl Printer<'_> {
         let mut lines = Lines::default();
         self.repetition(&mut lines, &resource.repetition);
         self.body(&mut lines, &resource.body);
-        depends_on(&mut lines, &resource.depends_on);
+        self.depends_on(&mut lines, &resource.depends_on);
         self.lifecycle(&mut lines, &resource.lifecycle);
         let address = &resource.address;
         let keyword = match address.mode {
             Mode::Managed => "resource",
             Mode::Data => "data",
+            Mode::Ephemeral => "ephemeral",
         };
         seq![Doc::comments(&resource.comments), lines.into_block(keyword, &[&address.type_name, &address.label])]
     }
 
     fn module_call(&mut self, call: &ModuleCall, location: Location) -> Doc {
         let mut lines = Lines::default();
-        lines.argument("source", quote(&location.source(&call.module)));
+        lines.argument("source", quote(&location.source(call.module.as_deref().unwrap_or_default())));
         self.repetition(&mut lines, &call.repetition);
         for argument in &call.arguments {
             self.argument(&mut lines, &argument.comments, &argument.name, &argument.value);
         }
-        depends_on(&mut lines, &call.depends_on);
+        self.depends_on(&mut lines, &call.depends_on);
         seq![Doc::comments(&call.comments), lines.into_block("module", &[&call.label])]
+    }
+
+    fn depends_on(&mut self, lines: &mut Lines, entries: &[Expr]) {
+        if !entries.is_empty() {
+            lines.separate();
+            lines.argument("depends_on", self.argument_value(&Expr::list(entries.iter().cloned())));
+        }
     }
 
     fn repetition(&mut self, lines: &mut Lines, repetition: &Repetition) {
         match repetition {
-            Repetition::Once => {}
+            Repetition::Once | Repetition::Enabled(_) => {}
             Repetition::Count(count) => self.argument(lines, &[], "count", count),
             Repetition::ForEach(collection) => self.argument(lines, &[], "for_each", collection),
         }
@@ -139,10 +147,10 @@ impl Printer<'_> {
             lines.argument("prevent_destroy", "true".into());
         }
         if !lifecycle.ignore_changes.is_empty() {
-            lines.argument(
-                "ignore_changes",
-                list(lifecycle.ignore_changes.iter().cloned().map(Doc::from).collect()).group(),
-            );
+            let path = |ignored: &Ignored| if let Ignored::Path(path) = ignored { Some(path.clone()) } else { None };
+            let paths: Option<Vec<_>> = lifecycle.ignore_changes.iter().map(path).collect();
+            let value = paths.map_or_else(|| "all".into(), |paths| self.argument_value(&Expr::list(paths)));
+            lines.argument("ignore_changes", value);
         }
         self.checks(&mut lines, "precondition", &lifecycle.preconditions);
         if !lines.is_empty() {
@@ -155,7 +163,8 @@ impl Printer<'_> {
         for check in checks.iter().filter(|check| check.condition.as_bool() != Some(true)) {
             let mut lines = Lines::default();
             self.argument(&mut lines, &[], "condition", &check.condition);
-            lines.argument("error_message", prose(&check.message));
+            let message = check.message.as_text().map_or_else(|| self.argument_value(&check.message), prose);
+            lines.argument("error_message", message);
             parent.block(lines.into_block(keyword, &[]));
         }
     }
@@ -185,12 +194,5 @@ fn prose(text: &str) -> Doc {
 fn mark(lines: &mut Lines, sensitivity: Sensitivity) {
     if sensitivity == Sensitivity::Secret {
         lines.argument("sensitive", "true".into());
-    }
-}
-
-fn depends_on(lines: &mut Lines, references: &[Reference]) {
-    if !references.is_empty() {
-        lines.separate();
-        lines.argument("depends_on", list(references.iter().map(|each| reference(each).into()).collect()).group());
     }
 }
