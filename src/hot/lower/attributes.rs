@@ -8,6 +8,7 @@ use super::resource::{Built, Handle, Subject};
 use super::scope::Scope;
 use super::services;
 use crate::catalog::Form;
+use crate::catalog::neutron::FLOATING_IP;
 use crate::catalog::nova::SERVER;
 use crate::diagnostics::{Code, Span};
 use crate::model::{Expr, Type};
@@ -122,6 +123,11 @@ impl Scope<'_> {
     pub fn member_attribute(&mut self, handle: &Handle, query: Query) -> Expr {
         let found = self.on_behalf_of(query.resource, handle, |scope| match &handle.subject {
             Subject::Built(built) => scope.built_attribute(built, query),
+            Subject::External { mapping, id, .. }
+                if mapping.provider == FLOATING_IP && ["floating_ip_address", "ip"].contains(&query.attribute) =>
+            {
+                Some(services::floating_address(scope, id.clone()))
+            }
             Subject::External { found, .. } => scope.external_attribute(found.as_ref()?, query),
             Subject::Module { template, callee, instance } => {
                 scope.module_attribute(*template, callee, instance, query)

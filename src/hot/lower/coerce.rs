@@ -3,7 +3,8 @@
 use super::functions::{self, Context};
 use super::scope::Scope;
 use crate::diagnostics::{Code, Diagnostic, StandIn};
-use crate::hot::schema::Shape;
+use crate::hot::schema::{Property, Shape};
+use crate::hot::template::Rule;
 use crate::model::{Entry, Expr, ExprKind, For, Function, Number, Type, Value};
 
 impl Scope<'_> {
@@ -93,6 +94,22 @@ impl Scope<'_> {
             self.refuse_config(value);
         }
     }
+}
+
+/// False if no conversion can help. The checker finds that first, except where Heat does not look, as in a retired type.
+pub fn fits(value: &Expr, property: &Property) -> bool {
+    let is_allowed = |rule: &Rule| match (rule, value.as_text(), &property.shape) {
+        (Rule::AllowedValues(allowed), Some(text), Shape::Text) => allowed.contains(&text.into()),
+        _ => true,
+    };
+    let ty = value.ty();
+    let has_shape = match (&property.shape, ty.non_null()) {
+        (Shape::Any, _) | (_, Type::Any | Type::Null) => true,
+        (Shape::List(_), ty) => matches!(ty, Type::List(_) | Type::Tuple(_) | Type::Set(_)),
+        (Shape::Map(_), ty) => matches!(ty, Type::Map(_) | Type::Object(_)),
+        (_, ty) => ty.is_text() || matches!(ty, Type::Number | Type::Bool),
+    };
+    has_shape && property.rules.iter().all(is_allowed)
 }
 
 fn find_config(value: &Expr) -> Option<&Expr> {

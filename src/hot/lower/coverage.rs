@@ -54,7 +54,7 @@ pub fn all() -> Vec<Coverage> {
 pub fn of(ty: &ResourceType) -> Coverage {
     let mapping = catalog::mapping(ty.name);
     let own = OWN_TYPES.iter().find(|(name, ..)| *name == ty.name).map(|(_, becomes, _)| *becomes);
-    let group = (ty.name == "OS::Heat::ResourceGroup").then_some("its member, with count or for_each");
+    let group = (ty.name == super::group::GROUP).then_some("its member, with count or for_each");
     Coverage {
         name: ty.name,
         becomes: mapping.map(|mapping| mapping.provider).or(own).or(group),

@@ -10,7 +10,7 @@ use crate::diagnostics::{Code, Diagnostic, Span};
 use crate::hot::template::{Definition, Kind};
 use crate::model::{BinaryOp, Comments, Expr, For, Function, Type};
 
-const GROUP: &str = "OS::Heat::ResourceGroup";
+pub const GROUP: &str = "OS::Heat::ResourceGroup";
 
 pub struct Group<'a> {
     /// `None` if it was reported as a loss.

@@ -26,6 +26,8 @@ mod sequence;
 mod services;
 mod table;
 
+use std::collections::HashSet;
+
 use super::template::Bundle;
 use crate::diagnostics::{Diagnostics, Span};
 use crate::model::{GivenValue, Stack, Value};
@@ -74,6 +76,9 @@ pub fn lower(bundle: &Bundle, stack_name: &StackName, diagnostics: &mut Diagnost
         }
     }
 
-    diagnostics.extend(run.diagnostics);
+    // Where the checker has found the mistake, what lowering makes of it adds nothing.
+    let faulty: HashSet<Span> =
+        diagnostics.iter().filter(|found| found.blocks() && found.stand_in.is_none()).map(|found| found.span).collect();
+    diagnostics.extend(run.diagnostics.into_iter().filter(|found| !faulty.contains(&found.span)));
     Stack { root, modules: run.modules, given }
 }

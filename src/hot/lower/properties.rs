@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use indexmap::IndexMap;
 
+use super::coerce::fits;
 use super::expression::fill_in;
 use super::functions::{self, Context};
 use super::scope::Scope;
@@ -85,6 +86,10 @@ impl Given {
         let value = scope.operand(&self.value);
         let span = value.span.or(self.span);
         let converted = match self.schema {
+            Some(schema) if !fits(&value, schema) => {
+                let cause = format!("`{}` cannot take this value", self.name);
+                scope.lose(Code::BadValue, span, cause, "give a value of the property's type")
+            }
             Some(schema) => scope.coerce(value, &schema.shape),
             None => value,
         };
@@ -177,6 +182,15 @@ impl Properties {
 
     pub fn is_required(&self, name: &str) -> bool {
         self.schema.and_then(|schema| schema.get(name)).is_some_and(|property| property.required)
+    }
+
+    /// Reports each required property that is missing, for a type whose properties Heat does not check.
+    pub fn demand_required(&self, scope: &mut Scope) {
+        let Source::Entries(entries) = &self.source else { return };
+        let required = self.schema.into_iter().flatten().filter(|(_, property)| property.required);
+        for (name, _) in required.filter(|(name, _)| !entries.contains_key(**name)) {
+            scope.lose(Code::MissingProperty, Span::NONE, format!("`{name}` is missing"), "give it");
+        }
     }
 
     /// Gives a property that the template leaves out.

@@ -169,6 +169,9 @@ impl Scope<'_> {
             self.report(Diagnostic::note(Code::Handling, definition.type_name.span, cause));
         }
         let mut properties = self.properties_of(schema::resource_type(mapping.heat).unwrap_or(ty), definition);
+        if ty.name != mapping.heat {
+            properties.demand_required(self);
+        }
         let is_group = self.frame.placeholder.is_some();
         if let Some(description) = source.description.as_ref().filter(|_| !is_group) {
             properties.default_to("description", Expr::text(description));
