@@ -31,19 +31,27 @@ pub enum Role {
 
 /// Each file's place, by the place that it asked for and its content.
 #[derive(Debug, Default)]
-pub struct Places(IndexMap<(String, String), String>);
+pub struct Places {
+    files: IndexMap<(String, String), String>,
+    reserved: Vec<String>,
+}
 
 impl Places {
+    /// Keeps clear of these paths.
+    pub fn around(reserved: impl IntoIterator<Item = String>) -> Self {
+        Self { files: IndexMap::new(), reserved: reserved.into_iter().collect() }
+    }
+
     /// `wanted` if it is free. The same file always gets the same place.
     pub fn place(&mut self, wanted: String, content: &str) -> &str {
         let key = (wanted, content.to_owned());
-        let place = self.0.get(&key).cloned().unwrap_or_else(|| self.free_place(&key.0));
-        self.0.entry(key).or_insert(place)
+        let place = self.files.get(&key).cloned().unwrap_or_else(|| self.free_place(&key.0));
+        self.files.entry(key).or_insert(place)
     }
 
     /// Places and contents.
     pub fn into_files(self) -> impl Iterator<Item = (String, String)> {
-        self.0.into_iter().map(|((_, content), place)| (place, content))
+        self.files.into_iter().map(|((_, content), place)| (place, content))
     }
 
     fn free_place(&self, wanted: &str) -> String {
@@ -51,7 +59,7 @@ impl Places {
         let (stem, extensions) = name.split_at(name.find('.').unwrap_or(name.len()));
         let mut place = wanted.to_owned();
         for number in 2.. {
-            if !self.0.values().any(|taken| clash(taken, &place)) {
+            if !self.files.values().chain(&self.reserved).any(|taken| clash(taken, &place)) {
                 break;
             }
             place = format!("{stem}-{number}{extensions}");

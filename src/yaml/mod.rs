@@ -7,6 +7,7 @@ mod json;
 mod scalar;
 #[cfg(test)]
 mod tests;
+pub mod write;
 
 use indexmap::IndexMap;
 

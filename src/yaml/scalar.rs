@@ -24,7 +24,7 @@ pub fn resolve(text: &str, style: Style, tag: Option<&str>) -> Result<Value, &'s
     value.ok_or("this value does not fit its YAML tag")
 }
 
-fn plain(text: &str) -> Result<Value, &'static str> {
+pub fn plain(text: &str) -> Result<Value, &'static str> {
     Ok(match text {
         "" | "~" | "null" | "Null" | "NULL" => Value::Null,
         "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => Value::Bool(true),

@@ -5,13 +5,13 @@ mod constraint;
 mod embedded;
 mod environment;
 mod expression;
-mod functions;
+pub(super) mod functions;
 mod latent;
 mod loader;
 mod nested;
-mod parameter;
+pub(super) mod parameter;
 mod parameter_value;
-mod recognise;
+pub(super) mod recognise;
 mod registry;
 mod resource;
 mod secrets;
@@ -20,7 +20,7 @@ mod shape;
 #[cfg(test)]
 mod tests;
 mod values;
-mod version;
+pub(super) mod version;
 
 pub use parameter_value::convert;
 pub use recognise::{Content, recognise};

@@ -21,7 +21,7 @@ const KEYS: [(&str, Version); 9] = [
     ("tags", Queens),
 ];
 
-const TYPES: [(&str, ParameterType); 5] = [
+pub const TYPES: [(&str, ParameterType); 5] = [
     ("string", ParameterType::String),
     ("number", ParameterType::Number),
     ("boolean", ParameterType::Boolean),

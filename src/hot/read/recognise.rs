@@ -4,8 +4,8 @@ use super::environment;
 use crate::diagnostics::Span;
 use crate::yaml::{self, Node};
 
-pub(super) const VERSION_KEY: &str = "heat_template_version";
-pub(super) const CLOUDFORMATION_KEYS: [&str; 2] = ["AWSTemplateFormatVersion", "HeatTemplateFormatVersion"];
+pub const VERSION_KEY: &str = "heat_template_version";
+pub const CLOUDFORMATION_KEYS: [&str; 2] = ["AWSTemplateFormatVersion", "HeatTemplateFormatVersion"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Content {
