@@ -4,13 +4,17 @@
 //! The names come from the schemas of Heat 27 and terraform-provider-openstack 3.4.
 
 mod attribute;
+mod equivalence;
 mod object;
 mod property;
+mod sensitive;
 mod services;
 
 pub use attribute::{Attribute, Form};
+pub use equivalence::{EQUIVALENCES, Equivalence, equivalence, ignores_empty_values};
 pub use object::{IdForm, Object};
 pub use property::{Absent, Constant, Conversion, Property, Target};
+pub use sensitive::sensitive_attributes;
 pub use services::*;
 
 /// One Heat type and the provider resource that builds the same.

@@ -1,6 +1,7 @@
 //! What stackport has to say about its input, as data. Only the command line draws it.
 
 mod code;
+pub mod cycles;
 mod source;
 mod stand_in;
 

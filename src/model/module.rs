@@ -17,6 +17,8 @@ pub struct Stack {
     pub modules: IndexMap<String, Module>,
     /// Values for the root's inputs, from environments and the command line.
     pub given: Vec<GivenValue>,
+    /// The root's input that lowering made for the stack's name.
+    pub name_input: Option<String>,
 }
 
 #[derive(Clone, Debug)]

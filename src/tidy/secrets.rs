@@ -4,29 +4,9 @@
 use std::collections::HashMap;
 
 use super::secrecy::{Scope, Secrecy};
+use crate::catalog;
 use crate::diagnostics::{Code, Diagnostic, Diagnostics};
 use crate::model::{Body, BodyItem, Item, Module, Reference, Repetition, Resource, Sensitivity, Stack};
-
-/// The attributes that the providers' schemas mark as sensitive.
-const SENSITIVE_ATTRIBUTES: [(&str, &[&str]); 17] = [
-    ("openstack_blockstorage_volume_attach_v3", &["data"]),
-    ("openstack_compute_instance_v2", &["admin_pass"]),
-    ("openstack_compute_keypair_v2", &["private_key"]),
-    ("openstack_containerinfra_cluster_v1", &["kubeconfig"]),
-    ("openstack_db_instance_v1", &["user"]),
-    ("openstack_db_user_v1", &["password"]),
-    ("openstack_identity_application_credential_v3", &["secret"]),
-    ("openstack_identity_auth_scope_v3", &["token_id"]),
-    ("openstack_identity_ec2_credential_v3", &["secret"]),
-    ("openstack_identity_user_v3", &["password"]),
-    ("openstack_images_image_v2", &["image_source_password"]),
-    ("openstack_keymanager_secret_v1", &["payload"]),
-    ("openstack_networking_bgp_peer_v2", &["password"]),
-    ("openstack_objectstorage_tempurl_v1", &["key", "url"]),
-    ("openstack_sharedfilesystem_securityservice_v2", &["password"]),
-    ("openstack_sharedfilesystem_share_access_v2", &["access_key"]),
-    ("random_password", &["result", "bcrypt_hash"]),
-];
 
 /// A type, an attribute, and the argument whose content it repeats.
 const ECHOES: [(&str, &str, &str); 2] =
@@ -120,7 +100,7 @@ fn repeated(repetition: &Repetition, scope: &Scope, instance: impl FnOnce(&Scope
 fn of_resource(resource: &Resource, scope: &Scope) -> Secrecy {
     let type_name = resource.address.type_name.as_str();
     let arguments = of_body(&resource.body, scope);
-    let sensitive = SENSITIVE_ATTRIBUTES.iter().filter(|(name, _)| *name == type_name).flat_map(|(_, names)| *names);
+    let sensitive = catalog::sensitive_attributes(type_name).iter();
     let echoes =
         ECHOES.iter().filter(|(name, _, argument)| *name == type_name && arguments.field(argument).has_secret());
     let attributes = sensitive.chain(echoes.map(|(_, attribute, _)| attribute));

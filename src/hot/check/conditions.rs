@@ -1,9 +1,9 @@
 //! The `conditions` section, and what conditions switch on and off.
 
-use super::cycles::{Knot, Link, knots};
 use super::findings::Weight;
 use super::stack::Stack;
 use crate::diagnostics::Severity;
+use crate::diagnostics::cycles::{Knot, Link, knots};
 use crate::eval;
 use crate::model::{Expr, ExprKind, HeatFunction};
 

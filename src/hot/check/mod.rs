@@ -7,7 +7,6 @@ mod attributes;
 mod combinations;
 mod conditions;
 mod constraints;
-mod cycles;
 mod findings;
 mod formats;
 mod nested;
@@ -21,14 +20,19 @@ mod stack;
 mod tests;
 mod type_rules;
 
+use indexmap::IndexMap;
+
 use super::template::Bundle;
 use crate::diagnostics::Diagnostics;
+use crate::model::Value;
 use findings::Weight;
 use stack::{Run, Stack};
 
-pub fn check(bundle: &Bundle, diagnostics: &mut Diagnostics) {
+/// Gives the outputs, as far as Heat's functions settle them.
+pub fn check(bundle: &Bundle, diagnostics: &mut Diagnostics) -> IndexMap<String, Value> {
     let run = Run::new(bundle);
     let given = parameters::given(bundle, &run.findings);
-    Stack::check(&run, &bundle.root, given, Weight::ROOT);
+    let outputs = Stack::check(&run, &bundle.root, given, Weight::ROOT);
     diagnostics.extend(run.findings.into_diagnostics());
+    outputs
 }

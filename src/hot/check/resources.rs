@@ -1,11 +1,11 @@
 //! The `resources` section.
 
-use super::cycles::{Link, knots};
 use super::findings::{Weight, suggest};
 use super::node::{self, Content, Node, Origin};
 use super::properties::Checker;
 use super::references::{Name, Use};
 use super::stack::{Built, Moment, Stack, Values, kept};
+use crate::diagnostics::cycles::{Link, knots};
 use crate::diagnostics::{Code, Diagnostic, Severity};
 use crate::eval;
 use crate::hot::schema::{self, Openness, ResourceType};

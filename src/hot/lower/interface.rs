@@ -78,9 +78,18 @@ pub struct Callee {
     pub interface: Interface,
 }
 
+/// What stands for a value that Terraform has only nearly.
+#[derive(Clone, Copy, Debug, Default)]
+pub enum Inexact {
+    #[default]
+    Nearest,
+    Gap,
+}
+
 /// One attempt at lowering the whole bundle.
 #[derive(Debug, Default)]
 pub struct Run {
+    pub inexact: Inexact,
     pub diagnostics: Diagnostics,
     pub modules: IndexMap<String, Module>,
     pub callees: HashMap<TemplateId, Rc<Callee>>,
@@ -89,6 +98,10 @@ pub struct Run {
 }
 
 impl Run {
+    pub fn new(inexact: Inexact) -> Self {
+        Self { inexact, ..Self::default() }
+    }
+
     /// Records one use of a template, and gives all its uses so far.
     pub fn record(&mut self, template: TemplateId, usage: Usage) -> &Usage {
         let known = self.usages.entry(template).or_default();
@@ -112,7 +125,7 @@ impl Run {
     pub fn start_again(&mut self) -> bool {
         let outdated = self.outdated;
         if outdated {
-            *self = Self { usages: std::mem::take(&mut self.usages), ..Self::default() };
+            *self = Self { usages: std::mem::take(&mut self.usages), ..Self::new(self.inexact) };
         }
         outdated
     }

@@ -32,7 +32,7 @@ use super::template::Bundle;
 use crate::diagnostics::{Diagnostics, Span};
 use crate::model::{GivenValue, Stack, Value};
 use inputs::Supplied;
-use interface::Run;
+use interface::{Inexact, Run};
 use scope::Scope;
 
 /// The name of the stack, which Heat puts into the names that it generates.
@@ -44,7 +44,16 @@ pub struct StackName {
 
 /// Every loss is reported, and its stand-in or a gap is in the result.
 pub fn lower(bundle: &Bundle, stack_name: &StackName, diagnostics: &mut Diagnostics) -> Stack {
-    let mut run = Run::default();
+    lower_with(Inexact::Nearest, bundle, stack_name, diagnostics)
+}
+
+/// The same with a gap for each attribute that Terraform has only nearly, for those who want Heat's values.
+pub fn lower_exactly(bundle: &Bundle, stack_name: &StackName, diagnostics: &mut Diagnostics) -> Stack {
+    lower_with(Inexact::Gap, bundle, stack_name, diagnostics)
+}
+
+fn lower_with(inexact: Inexact, bundle: &Bundle, stack_name: &StackName, diagnostics: &mut Diagnostics) -> Stack {
+    let mut run = Run::new(inexact);
     // A module is lowered at its first call, for all that its callers are known to pass. A later call may pass more.
     let (mut root, interface) = loop {
         let lowered = Scope::lower(bundle, &bundle.root, &inputs::root_usage(bundle), &mut run);
@@ -53,7 +62,7 @@ pub fn lower(bundle: &Bundle, stack_name: &StackName, diagnostics: &mut Diagnost
         }
     };
 
-    let mut given = Vec::new();
+    let (mut given, mut name_input) = (Vec::new(), None);
     let mut give =
         |input: &String, value: Value| given.push(GivenValue { input: input.clone(), value, span: Span::NONE });
     for (parameter, input) in &interface.inputs {
@@ -64,6 +73,7 @@ pub fn lower(bundle: &Bundle, stack_name: &StackName, diagnostics: &mut Diagnost
     for (supplied, input) in &interface.supplied {
         match supplied {
             Supplied::StackName => {
+                name_input = Some(input.clone());
                 if let Some(variable) = root.inputs.iter_mut().find(|variable| variable.name == *input) {
                     variable.default = Some(stack_name.default.as_str().into());
                 }
@@ -80,5 +90,5 @@ pub fn lower(bundle: &Bundle, stack_name: &StackName, diagnostics: &mut Diagnost
     let faulty: HashSet<Span> =
         diagnostics.iter().filter(|found| found.blocks() && found.stand_in.is_none()).map(|found| found.span).collect();
     diagnostics.extend(run.diagnostics.into_iter().filter(|found| !faulty.contains(&found.span)));
-    Stack { root, modules: run.modules, given }
+    Stack { root, modules: run.modules, given, name_input }
 }

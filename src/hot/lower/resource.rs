@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 
 use super::frame::Frame;
 use super::instances::Instances;
-use super::interface::Callee;
+use super::interface::{Callee, Inexact};
 use super::properties::{Operand, Properties};
 use super::scope::Scope;
 use super::table::Draft;
@@ -286,6 +286,9 @@ impl Scope<'_> {
         let loss = Diagnostic::loss(Code::UnsupportedAttribute, span, cause)
             .cure("read an attribute that `stackport types` lists");
         self.frame.inexact.push(loss);
-        nearest
+        match self.run.inexact {
+            Inexact::Nearest => nearest,
+            Inexact::Gap => Expr::gap().at(span),
+        }
     }
 }

@@ -136,6 +136,7 @@ impl Call {
         if is_late && is_computed(&self.written) {
             let mut fault = self.fault(Stage::Validate, "has a computed list of arguments, which cannot be converted");
             fault.diagnostic.severity = Severity::Loss;
+            fault.diagnostic.code = Code::UnsupportedFunction;
             return Err(fault);
         }
         let items = self.items(if is_late { Stage::Evaluate } else { Stage::Parse }, least, most)?;

@@ -5,9 +5,9 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 
-use crate::diagnostics::{Code, Diagnostic, Span};
+use super::{Code, Diagnostic, Span};
 
-/// One place where a resource or a condition names another.
+/// One place where a thing names another.
 #[derive(Clone, Copy, Debug)]
 pub struct Link<'a> {
     pub from: &'a str,
