@@ -21,6 +21,8 @@ pub mod catalog;
 
 pub mod tidy;
 
+pub mod graph;
+
 pub mod hot;
 pub mod terraform;
 

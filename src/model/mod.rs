@@ -10,6 +10,7 @@ mod infer;
 mod lifecycle;
 mod module;
 mod number;
+mod outline;
 mod provider;
 mod signature;
 mod types;
@@ -31,6 +32,7 @@ pub use module::{
     Repetition, Resource, Sensitivity, Stack,
 };
 pub use number::{Decimal, Number};
+pub use outline::{Need, Outline, Party, Tie};
 pub use provider::{PassedProvider, Provider, ProviderName, RequiredProvider, Settings};
 pub use signature::{Signature, Slot};
 pub use types::{Field, Presence, Type};

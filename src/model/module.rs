@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use indexmap::IndexMap;
 
 use super::{
-    Argument, Block, Body, CheckGroup, Comments, Expr, Lifecycle, PassedProvider, Provider, ProviderName, Provisioner,
-    Settings, StateChange, Type, Value,
+    Argument, Block, Body, CheckGroup, Comments, Expr, Lifecycle, Outline, PassedProvider, Provider, ProviderName,
+    Provisioner, Settings, StateChange, Type, Value,
 };
 use crate::diagnostics::Span;
 
@@ -124,6 +124,7 @@ pub struct Local {
 #[derive(Clone, Debug)]
 pub struct Gap {
     pub name: String,
+    pub outline: Outline,
     pub span: Span,
 }
 
@@ -261,7 +262,24 @@ impl Stack {
     }
 }
 
+impl std::fmt::Display for Address {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let prefix = match self.mode {
+            Mode::Managed => "",
+            Mode::Data => "data.",
+            Mode::Ephemeral => "ephemeral.",
+        };
+        write!(formatter, "{prefix}{}.{}", self.type_name, self.label)
+    }
+}
+
 impl Resource {
+    /// The name and alias of the provider's configuration that it uses.
+    pub fn provider_name(&self) -> (&str, Option<&str>) {
+        let implied = || (self.address.type_name.split('_').next().unwrap_or_default(), None);
+        self.provider.as_ref().map_or_else(implied, |provider| (&provider.name, provider.alias.as_deref()))
+    }
+
     pub fn new(address: Address, span: Span) -> Self {
         Self {
             address,

@@ -5,4 +5,4 @@ mod write;
 
 pub use crate::output::{Configuration, File, Role};
 pub use names::{is_loaded, is_state};
-pub use write::{gaps, write};
+pub use write::{gaps, spell, write};

@@ -25,6 +25,7 @@ mod scope;
 mod sequence;
 mod services;
 mod table;
+mod ties;
 
 use std::collections::HashSet;
 

@@ -15,7 +15,7 @@ use crate::catalog::{self, Mapping};
 use crate::diagnostics::{Code, Diagnostic, Span, StandIn};
 use crate::hot::schema::{self, ResourceType};
 use crate::hot::template::{self, Definition, Kind, TemplateId};
-use crate::model::{Expr, Function, Gap, Item, Mode, Reference, Resource, Value};
+use crate::model::{Expr, Function, Gap, Item, Mode, Outline, Reference, Resource, Value};
 
 /// How the rest of the module refers to a lowered resource.
 #[derive(Debug)]
@@ -86,7 +86,13 @@ impl Scope<'_> {
         };
         let subject = definition.map_or(Subject::Missing, |definition| self.subject(definition, resource));
         if matches!(subject, Subject::Missing) {
-            self.items.push(Item::Gap(Gap { name: label.clone(), span: resource.whole }));
+            let outline = Outline {
+                name: name.to_owned(),
+                type_name: definition.unwrap_or(&resource.definition).type_name.value.clone(),
+                repetition: self.frame.instances.repetition(),
+                ..Outline::default()
+            };
+            self.items.push(Item::Gap(Gap { name: label.clone(), outline, span: resource.whole }));
         }
         for inexact in std::mem::take(&mut self.frame.inexact) {
             self.report(inexact);

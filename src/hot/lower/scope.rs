@@ -68,6 +68,7 @@ impl<'a> Scope<'a> {
             scope.lower_resource(name, resource);
         }
         let (outputs, ports, reaches) = scope.lower_outputs(usage);
+        scope.tie_gaps(|name| Some(ports.get(name)?.name.clone()));
         items.extend(template.resources.keys().filter_map(|name| scope.lowered.remove(name)).flatten());
         items.append(&mut scope.items);
         implicit::add_dependencies(&mut items, &scope.lookups, &scope.run.modules);

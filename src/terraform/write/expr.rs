@@ -5,9 +5,7 @@ use super::embedded::Embedded;
 use super::text::{Setting, Text};
 use super::{gap, names};
 use crate::diagnostics::Sources;
-use crate::model::{
-    Address, BinaryOp, Entry, Expr, ExprKind, Folder, For, Function, Mode, Reference, TemplateFile, UnaryOp, Value,
-};
+use crate::model::{BinaryOp, Entry, Expr, ExprKind, Folder, For, Function, Reference, TemplateFile, UnaryOp, Value};
 
 /// A table's rows read best whole, so they may run past the usual width.
 const ROW_WIDTH: usize = 160;
@@ -294,11 +292,7 @@ pub fn reference(reference: &Reference) -> String {
     match reference {
         Reference::Input(name) => format!("var.{name}"),
         Reference::Local(name) => format!("local.{name}"),
-        Reference::Resource(Address { mode: Mode::Managed, type_name, label }) => format!("{type_name}.{label}"),
-        Reference::Resource(Address { mode: Mode::Data, type_name, label }) => format!("data.{type_name}.{label}"),
-        Reference::Resource(Address { mode: Mode::Ephemeral, type_name, label }) => {
-            format!("ephemeral.{type_name}.{label}")
-        }
+        Reference::Resource(address) => address.to_string(),
         Reference::Path(Folder::Module) => "path.module".to_owned(),
         Reference::Path(Folder::Root) => "path.root".to_owned(),
         Reference::Path(Folder::Working) => "path.cwd".to_owned(),

@@ -68,6 +68,11 @@ pub fn write(stack: &Stack, sources: &Sources, diagnostics: &[Diagnostic]) -> Co
     Configuration { files }
 }
 
+/// An expression on one line, for messages and pictures.
+pub fn spell(expr: &crate::model::Expr) -> String {
+    page::one_line(&Printer::new(&Sources::default()).argument_value(expr))
+}
+
 fn module_files(module: &Module, location: Location, sources: &Sources) -> Vec<File> {
     let mut printer = Printer::new(sources);
     let parts = [

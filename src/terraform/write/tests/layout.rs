@@ -261,8 +261,10 @@ fn a_gap_quotes_its_source() {
     let file = sources.add("a.yaml".to_owned(), "resources:\n  wait:\n    type: Wait\nvalue: {yaql: x}\n".to_owned());
     let (resource, function) = (Span::new(file, 13..33), Span::new(file, 41..50));
     let mut stack = Stack::default();
-    stack.root.items =
-        vec![Item::Gap(Gap { name: "wait".to_owned(), span: resource }), local("value", Expr::gap().at(function))];
+    stack.root.items = vec![
+        Item::Gap(Gap { name: "wait".to_owned(), outline: Default::default(), span: resource }),
+        local("value", Expr::gap().at(function)),
+    ];
     let infinity = Some(crate::model::Value::Number(Number::Float(f64::INFINITY)));
     stack.root.inputs = vec![Input { default: infinity, ..input("limit", Sensitivity::Plain) }];
     assert_eq!(gaps(&stack), [resource, function, Span::NONE]);
