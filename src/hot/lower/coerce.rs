@@ -5,7 +5,7 @@ use super::scope::Scope;
 use crate::diagnostics::{Code, Diagnostic, StandIn};
 use crate::hot::schema::{Property, Shape};
 use crate::hot::template::Rule;
-use crate::model::{Entry, Expr, ExprKind, For, Function, Number, Type, Value};
+use crate::model::{Entry, Expr, ExprKind, For, Function, Number, Reference, Type, Value};
 
 impl Scope<'_> {
     /// Leaves to Terraform the conversions that it makes alike, such as a number to text.
@@ -44,6 +44,25 @@ impl Scope<'_> {
         }
     }
 
+    /// A map whose values are text, where Heat writes any other value as JSON.
+    pub fn json_values(&mut self, map: Expr) -> Expr {
+        let is_scalar = |value: &Value| !matches!(value, Value::Null | Value::List(_) | Value::Map(_));
+        let is_flat = |known: &Value| known.as_map().is_none_or(|entries| entries.values().all(is_scalar));
+        // Terraform writes a number or a boolean as JSON does, and refuses a list or a map.
+        if matches!(map.as_reference(), Some(Reference::Input(_)))
+            && map.ty() == Type::Any
+            && self.known_values(&map).iter().all(is_flat)
+        {
+            self.report(Diagnostic::note(
+                Code::RestrictedValue,
+                map.span,
+                "Terraform refuses a list or a map among these values: give it as JSON text",
+            ));
+            return map;
+        }
+        self.text_values(map, functions::json_text)
+    }
+
     /// A map whose values are text, where `convert` makes text of any other value.
     pub fn text_values(&mut self, map: Expr, convert: fn(Expr, &mut dyn Context) -> Expr) -> Expr {
         let comments = map.comments.clone();
@@ -59,7 +78,7 @@ impl Scope<'_> {
             _ => {
                 let (name, item) = (self.variable("name"), self.variable("value"));
                 let value = self.as_text(Expr::bound(&item, map.ty().item()), convert);
-                let source = map.or_else(Expr::object::<&str>([]));
+                let source = if map.as_reference().is_some() { map } else { map.or_else(Expr::object::<&str>([])) };
                 For::map(&item, source, Expr::bound(&name, Type::Text), value).indexed(&name).into()
             }
         };

@@ -9,7 +9,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use crate::catalog::neutron::{FLOATING_IP, FLOATING_IP_ASSOCIATION, PORT_FORWARDING, ROUTER_INTERFACE, ROUTER_ROUTE};
 use crate::catalog::nova::SERVER;
 use crate::catalog::objects::{NETWORK, PORT, ROUTER, SUBNET};
-use crate::model::{Expr, ExprKind, Item, Module, Reference, Resource};
+use crate::model::{BodyItem, Expr, ExprKind, Item, Mode, Module, Reference, Repetition, Resource};
 
 /// What an expression that gives an object comes down to. Two that share an origin may give the same object.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -36,6 +36,8 @@ pub fn add_dependencies(items: &mut [Item], lookups: &[Item], modules: &IndexMap
         .enumerate()
         .flat_map(|(user, item)| survey.awaited(item).into_iter().map(move |awaited| (user, awaited)))
         .collect();
+    let sole_subnets: HashMap<usize, usize> =
+        items.iter().enumerate().filter_map(|(user, item)| Some((user, survey.sole_subnet(item)?))).collect();
     if wanted.is_empty() {
         return;
     }
@@ -48,8 +50,26 @@ pub fn add_dependencies(items: &mut [Item], lookups: &[Item], modules: &IndexMap
         }
         graph.add_edge(NodeIndex::new(user), NodeIndex::new(awaited), ());
         let reference = items.get(awaited).and_then(Item::reference);
+        if let (Some(Item::Resource(port)), Some(subnet)) = (items.get_mut(user), &reference)
+            && sole_subnets.get(&user) == Some(&awaited)
+        {
+            name_subnet(port, subnet);
+        }
         if let Some(depends_on) = items.get_mut(user).and_then(Item::depends_on_mut) {
             depends_on.extend(reference.map(Expr::from));
+        }
+    }
+}
+
+/// Older providers need the subnet beside a fixed address.
+fn name_subnet(port: &mut Resource, subnet: &Reference) {
+    for item in &mut port.body.0 {
+        if let BodyItem::Block(block) = item
+            && block.name == "fixed_ip"
+            && block.body.get("subnet_id").is_none()
+        {
+            block.body.set("subnet_id", Expr::from(subnet.clone()).attribute("id"));
+            block.body.0.rotate_right(1);
         }
     }
 }
@@ -131,6 +151,24 @@ impl<'a> Survey<'a> {
         }
     }
 
+    /// The place of the only subnet that a port's network has, if this module builds both and passes neither on.
+    fn sole_subnet(&self, item: &Item) -> Option<usize> {
+        let Item::Resource(port) = item else { return None };
+        port.body.blocks("fixed_ip").find(|block| block.body.get("subnet_id").is_none())?;
+        let network = self.built_network(port)?;
+        let [subnet] = self.subnets_of(&Origins::from([Origin::Named(network.clone())]))[..] else { return None };
+        let shares_network = |other: &&Item| match other {
+            Item::Call(_) => other.expressions().iter().any(|expr| expr.mentions(&network)),
+            Item::Resource(other) => {
+                other.address.mode == Mode::Managed
+                    && other.address.type_name == SUBNET.resource
+                    && other.repetition != Repetition::Once
+            }
+            Item::Local(_) | Item::Gap(_) => false,
+        };
+        (port.address.type_name == PORT.resource && !self.by_reference.values().any(shares_network)).then_some(subnet)
+    }
+
     fn subnets_of(&self, network: &Origins) -> Vec<usize> {
         self.subnets.iter().filter(|(_, own)| !own.is_disjoint(network)).map(|(place, _)| *place).collect()
     }
@@ -152,6 +190,10 @@ impl<'a> Survey<'a> {
     /// The network of a port or a subnet, if this module builds both.
     fn network_of(&self, id: &Expr) -> Option<Reference> {
         let Item::Resource(resource) = self.by_reference.get(id.references().next()?)? else { return None };
+        self.built_network(resource)
+    }
+
+    fn built_network(&self, resource: &Resource) -> Option<Reference> {
         let network = resource.body.get("network_id")?.references().next()?;
         let is_built = matches!(network, Reference::Resource(address) if address.type_name == NETWORK.resource);
         (is_built && !self.lookups.contains(network)).then(|| network.clone())

@@ -126,7 +126,7 @@ impl Scope<'_> {
                 self.insist(holds, &format!("Must be one of {allowed}."), loss);
                 value
             }
-            Conversion::JsonValues => self.text_values(value, functions::json_text),
+            Conversion::JsonValues => self.json_values(value),
             Conversion::TextValues => self.text_values(value, functions::python_text),
         };
         converted.at(span).commented(comments)

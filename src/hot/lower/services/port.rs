@@ -23,16 +23,7 @@ fn build(scope: &mut Scope, draft: &mut Draft) {
         let groups = given.lower(scope);
         scope.refuse_config(&groups);
         // An empty list asks for no group in Heat, and for the default group in the provider.
-        let length = groups.clone().commented(Vec::new()).through(Function::Length);
-        let is_empty = match groups.as_list() {
-            _ if groups.is_null() => Expr::bool(!null_is_absent),
-            Some(items) => Expr::bool(items.is_empty()),
-            None if is_never_empty(&groups) => Expr::bool(false),
-            None if groups.ty().may_be_null() => {
-                length.try_or(Expr::integer(null_is_absent.into())).equals(Expr::integer(0))
-            }
-            None => length.equals(Expr::integer(0)),
-        };
+        let is_empty = is_empty(&groups, null_is_absent);
         if is_empty.as_bool() != Some(true) {
             let ids = scope.resolve_list(&SECURITY_GROUP, Wanted::Id, groups);
             draft.set("security_group_ids", ids);
@@ -45,11 +36,19 @@ fn build(scope: &mut Scope, draft: &mut Draft) {
     write_binding(scope, &mut draft.properties, &mut draft.resource.body);
 }
 
-fn is_never_empty(list: &Expr) -> bool {
-    match &list.kind {
-        ExprKind::List(items) => !items.is_empty(),
-        ExprKind::Call(Function::Concat | Function::Distinct, lists) => lists.iter().any(is_never_empty),
-        _ => branches(list).is_some_and(|(_, then, otherwise)| is_never_empty(&then) && is_never_empty(&otherwise)),
+fn is_empty(list: &Expr, null_is_absent: bool) -> Expr {
+    let length = list.clone().commented(Vec::new()).through(Function::Length);
+    match (&list.kind, branches(list)) {
+        (ExprKind::Null, _) => Expr::bool(!null_is_absent),
+        (ExprKind::List(items), _) => Expr::bool(items.is_empty()),
+        (ExprKind::Call(Function::Concat | Function::Distinct, lists), _) => {
+            lists.iter().map(|list| is_empty(list, false)).fold(Expr::bool(true), Expr::and)
+        }
+        (_, Some((test, then, otherwise))) => {
+            test.choose(is_empty(&then, null_is_absent), is_empty(&otherwise, null_is_absent))
+        }
+        _ if list.ty().may_be_null() => length.try_or(Expr::integer(null_is_absent.into())).equals(Expr::integer(0)),
+        _ => length.equals(Expr::integer(0)),
     }
 }
 
