@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::diagnostics::{Code, Diagnostic, FileId, Sources, Span};
+
 /// The files that a template may name. An implementation decides what lies inside the root.
 pub trait Files {
     /// Reads `path`, which is relative to the working directory unless it is absolute.
@@ -47,4 +49,39 @@ pub struct Document {
     /// Names the file in messages. The paths inside it are relative to this one's folder.
     pub path: PathBuf,
     pub bytes: Vec<u8>,
+}
+
+impl Document {
+    /// Adds the document to the sources, and gives its text, without a byte-order mark.
+    pub fn decode(&self, sources: &mut Sources) -> (FileId, Result<String, Box<Diagnostic>>) {
+        let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(&self.bytes);
+        let file = sources.add(self.path.display().to_string(), text.to_string());
+        let Some(start) = text.find(char::REPLACEMENT_CHARACTER).filter(|_| is_malformed) else {
+            return (file, Ok(text.into_owned()));
+        };
+        let span = Span::new(file, start..start + char::REPLACEMENT_CHARACTER.len_utf8());
+        let cause = format!("this file is not valid {}", encoding.name());
+        (file, Err(Box::new(Diagnostic::error(Code::Syntax, span, cause).cure("save it as UTF-8"))))
+    }
+}
+
+pub fn unreadable(path: &Path, error: &FileError, span: Span) -> Diagnostic {
+    let path = path.display();
+    let failed = |cause| Diagnostic::error(Code::UnreadableFile, span, cause);
+    match error {
+        FileError::NotFound => failed(format!("there is no file `{path}`"))
+            .cure("correct the path, which is relative to the file that names it; letter case counts"),
+        FileError::OutsideRoot { root } => {
+            let cause = format!("`{path}` is outside the root `{}`, or in a hidden folder", root.display());
+            Diagnostic::error(Code::OutsideRoot, span, cause)
+                .cure("if the template may read this file, pass `--root DIR` with a folder that holds it")
+        }
+        FileError::TooLarge { limit_bytes } => {
+            Diagnostic::error(Code::Limit, span, format!("`{path}` is larger than {limit_bytes} bytes"))
+                .cure("keep large data out of the template, and have the server download it")
+        }
+        FileError::Unreadable(reason) => {
+            failed(format!("`{path}` cannot be read: {reason}")).cure("name a plain file that you may read")
+        }
+    }
 }

@@ -1,12 +1,21 @@
 //! The stages in their order: read, check, lower, tidy, write.
 
+use std::path::PathBuf;
+
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Severity, Sources, Span, StandIn};
 use crate::files::Files;
 use crate::hot::lower::StackName;
-use crate::hot::read::Request;
 use crate::hot::template::Bundle;
+use crate::model::Stack;
 use crate::terraform::Configuration;
 use crate::{hot, terraform, tidy};
+
+/// What the user gave, in one of the dialects.
+#[derive(Clone, Debug)]
+pub enum Request {
+    Hot(hot::read::Request),
+    Terraform(terraform::read::Request),
+}
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -33,6 +42,13 @@ pub struct Report {
 }
 
 #[derive(Debug)]
+pub struct Loaded {
+    pub report: Report,
+    /// `None` if the input has errors, unless a partial result is wanted. Losses leave gaps and stand-ins in it.
+    pub stack: Option<Stack>,
+}
+
+#[derive(Debug)]
 pub struct Conversion {
     pub report: Report,
     pub configuration: Option<Configuration>,
@@ -45,15 +61,25 @@ impl Report {
         Self { sources, diagnostics }
     }
 
+    /// Takes in what a later stage found.
+    pub fn add(&mut self, found: impl IntoIterator<Item = Diagnostic>, allowed: &[StandIn]) {
+        let found = found.into_iter().map(|found| settle(found, allowed));
+        let all: Diagnostics = std::mem::take(&mut self.diagnostics).into_iter().chain(found).collect();
+        *self = Self::new(std::mem::take(&mut self.sources), all);
+    }
+
     pub fn blocks(&self) -> bool {
         self.diagnostics.iter().any(Diagnostic::blocks)
     }
 }
 
-/// Judges a template as Heat would. With no target in view, a loss is only a warning.
+/// Judges the input as its own tool would. With no target in view, a loss is only a warning.
 pub fn check(request: &Request, files: &dyn Files) -> Report {
     let (mut sources, mut diagnostics) = Default::default();
-    read_and_check(request, files, &mut sources, &mut diagnostics);
+    match request {
+        Request::Hot(request) => drop(checked_hot(request, files, &mut sources, &mut diagnostics)),
+        Request::Terraform(request) => drop(checked_terraform(request, files, &mut sources, &mut diagnostics)),
+    }
     let soften = |diagnostic: Diagnostic| match diagnostic.severity {
         Severity::Loss => Diagnostic { severity: Severity::Warning, stand_in: None, ..diagnostic },
         Severity::Note | Severity::Warning | Severity::Error => diagnostic,
@@ -61,29 +87,60 @@ pub fn check(request: &Request, files: &dyn Files) -> Report {
     Report::new(sources, diagnostics.into_iter().map(soften))
 }
 
-pub fn convert(request: &Request, files: &dyn Files, options: &Options) -> Conversion {
+/// Reads and checks any dialect, and gives it as the model. What was written in Terraform is not tidied.
+pub fn load(request: &Request, files: &dyn Files, options: &Options) -> Loaded {
     let (mut sources, mut diagnostics) = Default::default();
-    let partial = options.on_refusal == OnRefusal::Partial;
-    let bundle = read_and_check(request, files, &mut sources, &mut diagnostics);
-    let stack = bundle.filter(|_| partial || !diagnostics.has_errors()).map(|bundle| {
-        let mut stack = hot::lower::lower(&bundle, &options.stack_name, &mut diagnostics);
-        tidy::tidy(&mut stack, &mut diagnostics);
-        stack
-    });
+    let goes_on = |diagnostics: &Diagnostics| options.on_refusal == OnRefusal::Partial || !diagnostics.has_errors();
+    let stack = match request {
+        Request::Hot(request) => {
+            let bundle = checked_hot(request, files, &mut sources, &mut diagnostics);
+            bundle.filter(|_| goes_on(&diagnostics)).map(|bundle| {
+                let mut stack = hot::lower::lower(&bundle, &options.stack_name, &mut diagnostics);
+                tidy::tidy(&mut stack, &mut diagnostics);
+                stack
+            })
+        }
+        Request::Terraform(request) => {
+            checked_terraform(request, files, &mut sources, &mut diagnostics).filter(|_| goes_on(&diagnostics))
+        }
+    };
+    let diagnostics: Diagnostics = diagnostics.into_iter().map(|found| settle(found, &options.allowed)).collect();
+    Loaded { report: Report::new(sources, diagnostics), stack }
+}
 
-    let mut diagnostics: Diagnostics = diagnostics.into_iter().map(|found| settle(found, &options.allowed)).collect();
-    if let Some(stack) = stack.as_ref().filter(|_| !diagnostics.blocks()) {
-        diagnostics.extend(terraform::gaps(stack).into_iter().map(unexplained_gap));
+pub fn convert(request: &Request, files: &dyn Files, options: &Options) -> Conversion {
+    let Loaded { mut report, stack } = load(request, files, options);
+    if let Some(stack) = stack.as_ref().filter(|_| !report.blocks()) {
+        report.add(terraform::gaps(stack).into_iter().map(unexplained_gap), &options.allowed);
     }
-    let report = Report::new(sources, diagnostics);
     let configuration = stack
-        .filter(|_| partial || !report.blocks())
+        .filter(|_| options.on_refusal == OnRefusal::Partial || !report.blocks())
         .map(|stack| terraform::write(&stack, &report.sources, &report.diagnostics));
     Conversion { report, configuration }
 }
 
-fn read_and_check(
-    request: &Request,
+/// The folders of the modules that a Terraform root calls.
+pub fn called_folders(request: &Request, files: &dyn Files) -> Vec<PathBuf> {
+    let Request::Terraform(request) = request else { return Vec::new() };
+    let stack = terraform::read::read(request, files, &mut Sources::default(), &mut Diagnostics::default());
+    stack
+        .into_iter()
+        .flat_map(|stack| stack.modules.into_values())
+        .filter_map(|module| Some(module.home?.folder))
+        .collect()
+}
+
+fn checked_terraform(
+    request: &terraform::read::Request,
+    files: &dyn Files,
+    sources: &mut Sources,
+    diagnostics: &mut Diagnostics,
+) -> Option<Stack> {
+    terraform::read::read(request, files, sources, diagnostics)
+}
+
+fn checked_hot(
+    request: &hot::read::Request,
     files: &dyn Files,
     sources: &mut Sources,
     diagnostics: &mut Diagnostics,

@@ -35,7 +35,7 @@ pub enum Command {
 
 #[derive(Debug, Args)]
 pub struct Convert {
-    /// The template, or - for standard input
+    /// A template, a Terraform folder or file, or - for standard input
     pub input: PathBuf,
 
     /// What to write
@@ -64,7 +64,7 @@ pub struct Convert {
 #[derive(Debug, Args)]
 #[command(mut_arg("allow", |allow| allow.requires("to")))]
 pub struct Check {
-    /// Templates, folders to search for templates, or - for standard input
+    /// Files, folders to search for templates and Terraform roots, or - for standard input
     #[arg(required = true, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
 
@@ -100,11 +100,11 @@ pub struct Reading {
     #[arg(short, long = "environment", value_name = "FILE")]
     pub environments: Vec<PathBuf>,
 
-    /// A parameter's value, which wins over files
+    /// A parameter's or a variable's value, which wins over files
     #[arg(short = 'P', long = "parameter", value_name = "NAME=VALUE", value_parser = Assignment)]
     pub parameters: Vec<(String, String)>,
 
-    /// Parameters' values as a YAML or JSON map, which win over environments
+    /// Values, which win over environments: a YAML or JSON map for Heat, a .tfvars file for Terraform
     #[arg(long = "var-file", value_name = "FILE")]
     pub value_files: Vec<PathBuf>,
 
@@ -132,9 +132,10 @@ pub enum Target {
     Terraform,
 }
 
-#[derive(Clone, Copy, Debug, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Dialect {
     Hot,
+    Terraform,
 }
 
 const EVERY_STAND_IN: &str = "all";

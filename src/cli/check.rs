@@ -10,11 +10,12 @@ use stackport::diagnostics::{Code, Diagnostic, Severity, Sources, Span, StandIn}
 use stackport::files::Document;
 use stackport::hot::read::{Content, recognise};
 use stackport::pipeline::{self, OnRefusal, Options, Report};
+use stackport::terraform;
 use walkdir::WalkDir;
 
-use super::arguments::{Check, Format, Target};
+use super::arguments::{Check, Dialect, Format, Target};
 use super::draw::Place;
-use super::input::{self, Setting};
+use super::input::{self, Opened, Setting};
 use super::{Outcome, console, disk, draw, json};
 
 const TEMPLATE_EXTENSIONS: [&str; 5] = ["yaml", "yml", "json", "template", "hot"];
@@ -36,10 +37,14 @@ pub fn run(arguments: &Check, format: Format) -> anyhow::Result<Outcome> {
     let setting = Setting::load(&arguments.reading)?;
     let mut checked = Vec::new();
     for input in &arguments.inputs {
-        let templates = if input.is_dir() { search(input)? } else { vec![(input.clone(), input::document(input))] };
-        for (path, template) in templates {
-            let report = match template {
-                Ok(template) => check(template, &setting, arguments)?,
+        let found = if input.is_dir() {
+            search(input, &setting, arguments.reading.from)?
+        } else {
+            vec![(input.clone(), setting.open(input))]
+        };
+        for (path, opened) in found {
+            let report = match opened {
+                Ok(opened) => check(opened, arguments),
                 Err(error) => unreadable(&error),
             };
             checked.push(Checked { path, report });
@@ -53,43 +58,74 @@ pub fn run(arguments: &Check, format: Format) -> anyhow::Result<Outcome> {
     Ok(outcome)
 }
 
-fn check(template: Document, setting: &Setting, arguments: &Check) -> anyhow::Result<Report> {
-    let disk = setting.disk(&template.path)?;
-    let stack_name = setting.stack_name(&template.path);
-    let request = setting.request(template);
-    Ok(match arguments.to {
+fn check(Opened { request, disk, stack_name }: Opened, arguments: &Check) -> Report {
+    match arguments.to {
         None => pipeline::check(&request, &disk),
         Some(Target::Terraform) => {
             let options =
                 Options { stack_name, allowed: arguments.allowed.stand_ins(), on_refusal: OnRefusal::Nothing };
             pipeline::convert(&request, &disk, &options).report
         }
-    })
+    }
 }
 
 fn unreadable(error: &anyhow::Error) -> Report {
     Report::new(Sources::default(), [Diagnostic::error(Code::UnreadableFile, Span::NONE, format!("{error:#}"))])
 }
 
-/// The templates under a folder, and what could not be read there. Hidden folders and links are passed over.
-fn search(folder: &Path) -> anyhow::Result<Vec<(PathBuf, anyhow::Result<Document>)>> {
+/// The templates and Terraform roots under a folder, and what could not be read there. Hidden folders and links are
+/// passed over.
+fn search(
+    folder: &Path,
+    setting: &Setting,
+    only: Option<Dialect>,
+) -> anyhow::Result<Vec<(PathBuf, anyhow::Result<Opened>)>> {
     let walk = WalkDir::new(folder).sort_by_file_name().into_iter();
     let mut found = Vec::new();
+    let mut modules = IndexSet::new();
     for entry in walk.filter_entry(|entry| entry.depth() == 0 || !disk::is_hidden(entry.file_name())) {
         match entry {
             Err(error) => found.push((error.path().unwrap_or(folder).to_owned(), Err(error.into()))),
-            Ok(entry) if entry.file_type().is_file() && has_template_extension(entry.path()) => {
+            Ok(entry) if entry.file_type().is_dir() => {}
+            Ok(entry) if terraform::is_configuration(&entry.file_name().to_string_lossy()) => {
+                modules.extend(entry.path().parent().filter(|_| only != Some(Dialect::Hot)).map(Path::to_owned));
+            }
+            Ok(entry)
+                if entry.file_type().is_file()
+                    && has_template_extension(entry.path())
+                    && only != Some(Dialect::Terraform) =>
+            {
                 let document = input::document(entry.path());
                 if document.as_ref().map_or(true, is_template) {
-                    found.push((entry.into_path(), document));
+                    found.push((entry.into_path(), document.and_then(|document| setting.open_document(document))));
                 }
             }
             Ok(_) => {}
         }
     }
+    found.extend(roots(modules.into_iter().map(|module| (module.clone(), setting.open(&module))).collect()));
     let extensions = TEMPLATE_EXTENSIONS.map(|extension| format!("*.{extension}")).join(", ");
-    ensure!(!found.is_empty(), "no Heat template is among the files {extensions} under {}", folder.display());
+    ensure!(
+        !found.is_empty(),
+        "no Heat template is among the files {extensions} under {}, and no *.tf file is there",
+        folder.display()
+    );
     Ok(found)
+}
+
+/// Leaves out each module that another calls, since it is checked there, with the folder that its paths start from.
+fn roots(mut modules: Vec<(PathBuf, anyhow::Result<Opened>)>) -> Vec<(PathBuf, anyhow::Result<Opened>)> {
+    if modules.len() > 1 {
+        let opened = modules.iter().filter_map(|(_, opened)| opened.as_ref().ok());
+        let called = opened.flat_map(|opened| pipeline::called_folders(&opened.request, &opened.disk));
+        let called: HashSet<_> = called.filter_map(|folder| folder.canonicalize().ok()).collect();
+        let is_root = |folder: &Path| !folder.canonicalize().is_ok_and(|folder| called.contains(&folder));
+        // Modules that call each other in a ring have no root, and must still be checked.
+        if modules.iter().any(|(folder, _)| is_root(folder)) {
+            modules.retain(|(folder, _)| is_root(folder));
+        }
+    }
+    modules
 }
 
 /// Heat runs CloudFormation's format too, so a survey that passed over it would look better than it is.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{bail, ensure};
+use anyhow::bail;
 use serde_json::json;
 use stackport::model::Sensitivity;
 use stackport::pipeline::{self, Conversion, OnRefusal, Options, Report};
@@ -10,7 +10,7 @@ use stackport::terraform::{Configuration, Role};
 
 use super::arguments::{Convert, Format};
 use super::folder::{self, Existing, Written};
-use super::input::{self, Setting};
+use super::input::{Opened, Setting};
 use super::{Outcome, console, draw, json};
 
 /// Where the result went.
@@ -21,17 +21,13 @@ enum Delivery<'a> {
 }
 
 pub fn run(arguments: &Convert, format: Format) -> anyhow::Result<Outcome> {
-    let input = &arguments.input;
-    ensure!(!input.is_dir(), "{} is a folder; name the template in it", input.display());
-    let setting = Setting::load(&arguments.reading)?;
-    let template = input::document(input)?;
-    let disk = setting.disk(&template.path)?;
+    let Opened { request, disk, stack_name } = Setting::load(&arguments.reading)?.open(&arguments.input)?;
     let options = Options {
-        stack_name: setting.stack_name(&template.path),
+        stack_name,
         allowed: arguments.allowed.stand_ins(),
         on_refusal: if arguments.partial { OnRefusal::Partial } else { OnRefusal::Nothing },
     };
-    let Conversion { report, configuration } = pipeline::convert(&setting.request(template), &disk, &options);
+    let Conversion { report, configuration } = pipeline::convert(&request, &disk, &options);
 
     let delivery = match (configuration, &arguments.output) {
         (None, _) => Delivery::Nowhere,

@@ -22,16 +22,19 @@ impl Disk {
         Ok(Self { root: resolved })
     }
 
-    /// Rooted at the template's Git work tree, or at its own folder if no work tree has it in view.
-    pub fn around(template: &Path) -> anyhow::Result<Self> {
-        let folder = template.parent().filter(|folder| !folder.as_os_str().is_empty());
-        let own = Self::under(folder.unwrap_or(Path::new(".")))?;
+    /// Rooted at the folder's Git work tree, or at the folder if no work tree has it in view.
+    pub fn around(folder: &Path) -> anyhow::Result<Self> {
+        let own = Self::under(folder)?;
         let work_tree = own.root.ancestors().find(|folder| folder.join(".git").exists());
         Ok(work_tree.map(|root| Self { root: root.to_owned() }).filter(|tree| tree.holds(&own.root)).unwrap_or(own))
     }
 
     fn holds(&self, folder: &Path) -> bool {
-        folder.strip_prefix(&self.root).is_ok_and(|below| !below.iter().any(is_hidden))
+        let Ok(below) = folder.strip_prefix(&self.root) else { return false };
+        let names: Vec<_> = below.iter().collect();
+        let holds_modules =
+            |place: usize| names.get(place..place + 2).is_some_and(|pair| pair == [".terraform", "modules"]);
+        names.iter().enumerate().all(|(place, name)| !is_hidden(name) || holds_modules(place))
     }
 }
 

@@ -1,13 +1,17 @@
 //! Turns the arguments about reading into what the pipeline takes.
 
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-use anyhow::anyhow;
+use anyhow::{anyhow, ensure};
 use stackport::files::{Document, FileError};
 use stackport::hot::lower::StackName;
-use stackport::hot::read::Request;
+use stackport::hot::read::Content;
+use stackport::pipeline::Request;
+use stackport::terraform::read::Root;
+use stackport::{hot, terraform};
 
-use super::arguments::Reading;
+use super::arguments::{Dialect, Reading};
 use super::disk::{self, Disk};
 
 const STANDARD_INPUT: &str = "<stdin>";
@@ -48,23 +52,67 @@ impl<'a> Setting<'a> {
         })
     }
 
-    pub fn request(&self, template: Document) -> Request {
-        Request {
-            template,
-            environments: self.environments.clone(),
-            value_files: self.value_files.clone(),
-            parameters: self.reading.parameters.clone(),
+    /// Reads an INPUT: a template, a Terraform folder or file, or `-`.
+    pub fn open(&self, input: &Path) -> anyhow::Result<Opened> {
+        if !input.is_dir() {
+            return self.open_document(document(input)?);
         }
+        ensure!(self.reading.from != Some(Dialect::Hot), "{} is a folder; name the template in it", input.display());
+        let request = self.terraform(Root::Folder(input.to_owned()))?;
+        let name = input.canonicalize().ok().and_then(|folder| Some(folder.file_name()?.to_owned()));
+        Ok(Opened { request, disk: self.disk(input)?, stack_name: self.stack_name(name.as_deref()) })
+    }
+
+    pub fn open_document(&self, template: Document) -> anyhow::Result<Opened> {
+        let folder = template.path.parent().filter(|folder| !folder.as_os_str().is_empty());
+        let disk = self.disk(folder.unwrap_or(Path::new(".")))?;
+        let stack_name = self.stack_name(template.path.file_stem().filter(|stem| *stem != STANDARD_INPUT));
+        let request = match self.reading.from.unwrap_or_else(|| dialect_of(&template)) {
+            Dialect::Terraform => self.terraform(Root::File(template))?,
+            Dialect::Hot => Request::Hot(hot::read::Request {
+                template,
+                environments: self.environments.clone(),
+                value_files: self.value_files.clone(),
+                parameters: self.reading.parameters.clone(),
+            }),
+        };
+        Ok(Opened { request, disk, stack_name })
+    }
+
+    fn terraform(&self, root: Root) -> anyhow::Result<Request> {
+        ensure!(
+            self.environments.is_empty(),
+            "`-e` is for Heat templates; give Terraform its values with `--var-file`"
+        );
+        let text = |(name, value): (OsString, OsString)| name.into_string().ok().zip(value.into_string().ok());
+        let mut environment: Vec<_> = std::env::vars_os().filter_map(text).collect();
+        environment.sort();
+        let (value_files, parameters) = (self.value_files.clone(), self.reading.parameters.clone());
+        Ok(Request::Terraform(terraform::read::Request { root, environment, value_files, parameters }))
     }
 
     /// An environment adds no root of its own: one kept in a home folder would open all of that to the template.
-    pub fn disk(&self, template: &Path) -> anyhow::Result<Disk> {
-        self.reading.root.as_deref().map_or_else(|| Disk::around(template), Disk::under)
+    fn disk(&self, folder: &Path) -> anyhow::Result<Disk> {
+        self.reading.root.as_deref().map_or_else(|| Disk::around(folder), Disk::under)
     }
 
-    pub fn stack_name(&self, template: &Path) -> StackName {
-        let stem = template.file_stem().filter(|_| template != Path::new(STANDARD_INPUT));
-        let default = stem.map_or_else(|| "stack".to_owned(), |stem| stem.to_string_lossy().into_owned());
+    fn stack_name(&self, own: Option<&OsStr>) -> StackName {
+        let default = own.map_or_else(|| "stack".to_owned(), |name| name.to_string_lossy().into_owned());
         StackName { default, given: self.reading.stack_name.clone() }
     }
+}
+
+/// One input, as the pipeline takes it.
+pub struct Opened {
+    pub request: Request,
+    pub disk: Disk,
+    pub stack_name: StackName,
+}
+
+/// What is neither goes to Heat's reader, which tells what it seems to be.
+fn dialect_of(document: &Document) -> Dialect {
+    let is_terraform = terraform::read::recognise(document)
+        && (hot::read::recognise(&document.bytes) == Content::Other
+            || document.path.file_name().is_some_and(|name| terraform::is_configuration(&name.to_string_lossy())));
+    if is_terraform { Dialect::Terraform } else { Dialect::Hot }
 }

@@ -26,6 +26,7 @@ codes! {
     Limit "limit",
     DuplicateKey "duplicate-key",
     UnknownDialect "unknown-dialect",
+    NotInstalled "not-installed",
 
     // Mistakes in a template.
     BadVersion "bad-version",

@@ -8,7 +8,7 @@ use super::{
     Argument, Block, Body, CheckGroup, Comments, Expr, Lifecycle, Outline, PassedProvider, Provider, ProviderName,
     Provisioner, Settings, StateChange, Type, Value,
 };
-use crate::diagnostics::Span;
+use crate::diagnostics::{Span, Spanned};
 
 #[derive(Clone, Debug, Default)]
 pub struct Stack {
@@ -53,6 +53,8 @@ pub struct Home {
     pub folder: PathBuf,
     /// `path.module`: the folder as seen from the root's, such as `.` or `../modules/network`.
     pub path: String,
+    /// The comments that belong to no block, each with the place of what follows it.
+    pub remarks: Vec<Spanned<Comments>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,8 +1,9 @@
 //! Terraform's language, which OpenTofu shares.
 
 mod names;
+pub mod read;
 mod write;
 
 pub use crate::output::{Configuration, File, Role};
-pub use names::{is_loaded, is_state};
+pub use names::{is_configuration, is_loaded, is_state};
 pub use write::{gaps, spell, write};

@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::secrets;
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, FileId, Sources, Span};
-use crate::files::{Document, File, FileError, Files};
+use crate::files::{Document, File, Files, unreadable};
 use crate::yaml::{self, Repeat, SyntaxError, Tree};
 
 pub struct Loader<'a> {
@@ -71,41 +71,12 @@ impl Loader<'_> {
         document: &Document,
         parser: fn(&str, FileId) -> Result<Tree, SyntaxError>,
     ) -> (FileId, Option<Tree>) {
-        let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(&document.bytes);
-        let file = self.sources.add(document.path.display().to_string(), text.to_string());
-        let outcome = match text.find(char::REPLACEMENT_CHARACTER).filter(|_| is_malformed) {
-            None => parser(&text, file).map_err(|error| *error),
-            Some(start) => {
-                let span = Span::new(file, start..start + char::REPLACEMENT_CHARACTER.len_utf8());
-                let cause = format!("this file is not valid {}", encoding.name());
-                Err(Diagnostic::error(Code::Syntax, span, cause).cure("save it as UTF-8"))
-            }
-        };
+        let (file, text) = document.decode(self.sources);
+        let outcome = text.and_then(|text| parser(&text, file));
         match &outcome {
             Ok(tree) => self.diagnostics.extend(tree.repeats.iter().map(Repeat::warning)),
-            Err(error) => self.diagnostics.push(error.clone()),
+            Err(error) => self.diagnostics.push(Diagnostic::clone(error)),
         }
         (file, outcome.ok())
-    }
-}
-
-pub fn unreadable(path: &Path, error: &FileError, span: Span) -> Diagnostic {
-    let path = path.display();
-    let failed = |cause| Diagnostic::error(Code::UnreadableFile, span, cause);
-    match error {
-        FileError::NotFound => failed(format!("there is no file `{path}`"))
-            .cure("correct the path, which is relative to the file that names it; letter case counts"),
-        FileError::OutsideRoot { root } => {
-            let cause = format!("`{path}` is outside the root `{}`, or in a hidden folder", root.display());
-            Diagnostic::error(Code::OutsideRoot, span, cause)
-                .cure("if the template may read this file, pass `--root DIR` with a folder that holds it")
-        }
-        FileError::TooLarge { limit_bytes } => {
-            Diagnostic::error(Code::Limit, span, format!("`{path}` is larger than {limit_bytes} bytes"))
-                .cure("keep large data out of the template, and have the server download it")
-        }
-        FileError::Unreadable(reason) => {
-            failed(format!("`{path}` cannot be read: {reason}")).cure("name a plain file that you may read")
-        }
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::loader::{self, Loader, Location};
+use super::loader::{Loader, Location};
 use super::shape;
 use crate::diagnostics::{Code, Diagnostic, Span, Spanned};
 use crate::files::FileError;
@@ -175,7 +175,7 @@ fn read_target(name: &str, field: &Field, folder: &Location, loader: &mut Loader
     if let Location::Path(path) = &location
         && let Err(missing @ FileError::NotFound) = loader.files.read(path)
     {
-        loader.diagnostics.push(loader::unreadable(path, &missing, field.value.span));
+        loader.diagnostics.push(crate::files::unreadable(path, &missing, field.value.span));
     }
     Some(Target::File(location))
 }
