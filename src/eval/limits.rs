@@ -1,6 +1,9 @@
 //! Bounds on growth. A few nested functions can otherwise ask for more memory than any machine has.
 
+use std::borrow::Borrow;
+
 use super::stop::{Outcome, Stop};
+use super::value::Val;
 use crate::model::Value;
 
 /// Sizes are roughly bytes.
@@ -9,6 +12,18 @@ const DEEPEST_VALUE: usize = 256;
 pub const ITEM_SIZE: usize = 64;
 /// The sum of the sizes of all values that one evaluation may compute.
 pub const BUDGET: usize = 8 * LARGEST_VALUE;
+
+/// A term beyond these is replaced by its digest.
+pub const HEAVIEST_TERM: usize = 2 * LARGEST_VALUE;
+pub const DEEPEST_TERM: u32 = 200;
+/// How deep in an expression a template may still be rendered. Templates can use one another without end.
+pub const DEEPEST_TEMPLATE: usize = 120;
+
+pub fn admit(value: Val) -> Outcome<Val> {
+    let facts = value.facts();
+    let is_shallow = facts.depth as usize <= DEEPEST_VALUE + DEEPEST_TERM as usize;
+    if is_shallow { allow(facts.size).map(|_| value) } else { Err(Stop::TooLarge) }
+}
 
 pub fn allow(size: usize) -> Outcome<usize> {
     if size <= LARGEST_VALUE { Ok(size) } else { Err(Stop::TooLarge) }
@@ -37,8 +52,8 @@ fn size_below(value: &Value, levels: usize) -> Outcome<usize> {
     allow(ITEM_SIZE + content)
 }
 
-pub fn join(parts: &[String], delimiter: &str) -> Outcome<String> {
-    allow(parts.iter().map(|part| part.len() + delimiter.len()).fold(0, usize::saturating_add))?;
+pub fn join(parts: &[impl Borrow<str>], delimiter: &str) -> Outcome<String> {
+    allow(parts.iter().map(|part| part.borrow().len() + delimiter.len()).fold(0, usize::saturating_add))?;
     Ok(parts.join(delimiter))
 }
 

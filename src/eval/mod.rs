@@ -1,49 +1,56 @@
 //! The one evaluator, which gives expressions their meaning.
 
+mod convert;
 mod evaluator;
+mod go;
 mod heat;
 pub mod json;
+mod library;
 mod limits;
+mod operators;
 pub mod python;
+mod scope;
 mod stop;
+#[allow(dead_code)]
 mod terraform;
 #[cfg(test)]
 mod tests;
+mod types;
+mod value;
 
+pub use convert::{Mismatch, convert};
 pub use evaluator::may_be_removed;
 pub use heat::attribute_path;
+pub use scope::{Answer, NoScope, Scope};
+pub use types::unify;
+pub use value::{Collection, Data, Entries, Num, Op, Term, Val};
 
-use crate::diagnostics::{Diagnostic, Span};
-use crate::model::{Expr, HeatFunction, Reference, Value};
+use crate::diagnostics::Diagnostic;
+use crate::model::{Expr, Value};
+use evaluator::{Evaluator, Mode};
 
 /// Why an expression has no value. It quotes no value that could be a secret.
 pub type Failure = Box<Diagnostic>;
 
-/// What the names in an expression stand for. Whatever a scope does not know is [`Value::Unknown`].
-pub trait Scope {
-    /// Asked for every reference but the variables that the expression binds itself.
-    fn reference(&self, _reference: &Reference) -> Value {
-        Value::Unknown
-    }
-
-    /// Asked for `get_param` with the name alone, and for `get_resource`, `get_attr`, a named condition and
-    /// `resource_facade` with all their arguments.
-    fn heat_reference(&self, _function: HeatFunction, _arguments: &[Value], _span: Span) -> Result<Value, Failure> {
-        Ok(Value::Unknown)
-    }
+/// The value of an expression, with its type, its sensitive parts and the terms of its unknown parts.
+pub fn compute(expr: &Expr, scope: &dyn Scope) -> Result<Val, Failure> {
+    Evaluator::new(scope, Mode::Typed).value(expr).map_err(|failed| failed.failure)
 }
 
-/// The scope of a constant.
-pub struct NoScope;
-
-impl Scope for NoScope {}
-
-/// The value of an expression. Where the exact result cannot be told, it is [`Value::Unknown`], never a guess.
+/// The value of an expression as plain data. Where the exact result cannot be told, it is [`Value::Unknown`].
 pub fn evaluate(expr: &Expr, scope: &dyn Scope) -> Result<Value, Failure> {
-    evaluator::Evaluator::new(scope).value(expr)
+    Evaluator::new(scope, Mode::Plain).value(expr).map(|value| value.to_plain()).map_err(|failed| failed.failure)
 }
 
 /// Whether one of Heat's conditions holds, if that is known.
 pub fn holds(condition: &Expr, scope: &dyn Scope) -> Result<Option<bool>, Failure> {
-    evaluator::Evaluator::new(scope).holds(condition)
+    let verdict = Evaluator::new(scope, Mode::Plain).condition(condition);
+    verdict.map(|verdict| verdict.as_bool()).map_err(|failed| failed.failure)
+}
+
+impl Val {
+    /// What `value[key]` gives, unless it fails. A key that is text also names an attribute.
+    pub fn get(&self, key: &Self) -> Option<Self> {
+        operators::index(self, key).ok()
+    }
 }

@@ -1,5 +1,7 @@
 //! Why an operation on values gives no value.
 
+use std::borrow::Cow;
+
 use super::Failure;
 use crate::diagnostics::{Code, Diagnostic};
 use crate::model::{Expr, Value};
@@ -11,10 +13,19 @@ pub enum Stop {
     /// The result depends on an unknown value, or cannot be computed exactly.
     Unknown,
     TooLarge,
+    /// The scope's own failure.
+    Failed(Failure),
+    /// The wrong number of arguments.
+    Count {
+        cause: String,
+        cure: String,
+    },
+    /// The operand at this position is at fault.
+    At(usize, Box<Stop>),
     Fault {
         /// Worded to follow the operation's name.
         cause: String,
-        cure: &'static str,
+        cure: Cow<'static, str>,
         /// The text at fault. It is shown only if the expression spells it out, since it is then no secret.
         culprit: Option<String>,
     },
@@ -22,11 +33,11 @@ pub enum Stop {
 
 impl Stop {
     pub fn fault(cause: impl Into<String>, cure: &'static str) -> Self {
-        Self::Fault { cause: cause.into(), cure, culprit: None }
+        Self::Fault { cause: cause.into(), cure: cure.into(), culprit: None }
     }
 
-    pub fn blaming(culprit: &str, cause: &str, cure: &'static str) -> Self {
-        Self::Fault { cause: cause.to_owned(), cure, culprit: Some(culprit.to_owned()) }
+    pub fn blaming(culprit: &str, cause: &str, cure: impl Into<Cow<'static, str>>) -> Self {
+        Self::Fault { cause: cause.to_owned(), cure: cure.into(), culprit: Some(culprit.to_owned()) }
     }
 
     /// For a value of the wrong kind, unless it is unknown.
@@ -41,10 +52,25 @@ impl Stop {
         Self::fault("has the wrong number of arguments", "give the arguments that the function's documentation lists")
     }
 
-    /// What `expr`, an operation of this name, evaluates to.
-    pub fn settle(self, name: &str, expr: &Expr) -> Result<Value, Failure> {
+    pub fn at(self, position: usize) -> Self {
+        if matches!(self, Self::Fault { .. }) { Self::At(position, Box::new(self)) } else { self }
+    }
+
+    /// The failure of `expr`, an operation of this name, unless it is just unknown.
+    pub fn failure(self, name: &str, expr: &Expr) -> Option<Failure> {
         let diagnostic = match self {
-            Self::Unknown => return Ok(Value::Unknown),
+            Self::Unknown => return None,
+            Self::Failed(failure) => return Some(failure),
+            Self::Count { cause, cure } => {
+                Diagnostic::error(Code::BadArguments, expr.span, format!("`{name}` {cause}")).cure(cure)
+            }
+            Self::At(position, stop) => {
+                let parts = expr.parts();
+                let operand = parts.get(position).or(parts.last()).copied().unwrap_or(expr);
+                let mut failure = stop.failure(name, operand)?;
+                failure.span = failure.span.or(expr.span);
+                return Some(failure);
+            }
             Self::TooLarge => Diagnostic::error(Code::Limit, expr.span, "this value grows too large to compute")
                 .cure("build it from fewer or smaller parts"),
             Self::Fault { cause, cure, culprit } => {
@@ -56,7 +82,7 @@ impl Stop {
                 Diagnostic::error(Code::FailedFunction, span, cause).cure(cure)
             }
         };
-        Err(Box::new(diagnostic))
+        Some(Box::new(diagnostic))
     }
 }
 

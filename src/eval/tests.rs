@@ -2,8 +2,8 @@ use Function as T;
 use HeatFunction as H;
 
 use super::*;
-use crate::diagnostics::{Code, Sources};
-use crate::model::{BinaryOp, ExprKind, For, Function, Type};
+use crate::diagnostics::{Code, Sources, Span};
+use crate::model::{BinaryOp, ExprKind, For, Function, HeatFunction, Type};
 
 /// JSON in which `"?"` stands for an unknown value.
 fn expr(source: &str) -> Expr {

@@ -100,6 +100,39 @@ impl Type {
         }
     }
 
+    /// The type as an evaluated value has it: without ids, nullability and optional fields.
+    pub fn evaluated(&self) -> Self {
+        match self {
+            Self::Any | Self::Null => Self::Any,
+            Self::Bool | Self::Number => self.clone(),
+            Self::Text | Self::Id | Self::Config => Self::Text,
+            Self::List(item) => Self::list(item.evaluated()),
+            Self::Set(item) => Self::set(item.evaluated()),
+            Self::Map(item) => Self::map(item.evaluated()),
+            Self::Tuple(items) => Self::tuple(items.iter().map(Self::evaluated)),
+            Self::Object(fields) => {
+                Self::object(fields.iter().map(|(name, field)| (name.clone(), field.ty.evaluated())))
+            }
+            Self::Nullable(inner) => inner.evaluated(),
+        }
+    }
+
+    /// The kind of its values with an article, for messages.
+    pub fn describe(&self) -> &'static str {
+        match self {
+            Self::Any => "a value",
+            Self::Null => "null",
+            Self::Bool => "a boolean",
+            Self::Number => "a number",
+            Self::Text | Self::Id | Self::Config => "text",
+            Self::List(_) | Self::Tuple(_) => "a list",
+            Self::Set(_) => "a set",
+            Self::Map(_) => "a map",
+            Self::Object(_) => "an object",
+            Self::Nullable(inner) => inner.describe(),
+        }
+    }
+
     /// The narrowest type that holds the values of both.
     pub fn join(&self, other: &Self) -> Self {
         match (self, other) {

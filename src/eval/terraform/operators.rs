@@ -15,7 +15,7 @@ pub fn unary(op: UnaryOp, operand: &Value) -> Outcome {
 }
 
 pub fn binary(op: BinaryOp, left: &Value, right: &Value) -> Outcome {
-    let numbers = || Ok((convert::number(left)?, convert::number(right)?));
+    let numbers = || Ok::<_, Stop>((convert::number(left)?, convert::number(right)?));
     let compare = |holds: fn(&Number, &Number) -> bool| numbers().map(|(left, right)| holds(&left, &right));
     let compute = |exactly: fn(i128, i128) -> Option<i128>, roughly: fn(f64, f64) -> f64| {
         let (left, right) = numbers()?;
