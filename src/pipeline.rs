@@ -136,7 +136,9 @@ fn checked_terraform(
     sources: &mut Sources,
     diagnostics: &mut Diagnostics,
 ) -> Option<Stack> {
-    terraform::read::read(request, files, sources, diagnostics)
+    let stack = terraform::read::read(request, files, sources, diagnostics)?;
+    terraform::check::check(&stack, diagnostics);
+    Some(stack)
 }
 
 fn checked_hot(

@@ -205,6 +205,14 @@ impl Expr {
         }
     }
 
+    /// The attribute that a splat's chain reads first: `a` in `list[*].a.b`.
+    pub fn splat_attribute(&self) -> Option<&str> {
+        std::iter::successors(Some(self), |step| step.parts().first().copied()).find_map(|step| match &step.kind {
+            ExprKind::Attribute(base, name) if base.as_reference() == Some(&Reference::SplatItem) => Some(&**name),
+            _ => None,
+        })
+    }
+
     /// The entry that a map written in place has under this literal key.
     pub fn entry(&self, key: &str) -> Option<&Entry> {
         self.as_map()?.iter().rfind(|entry| entry.key.as_text() == Some(key))

@@ -1,5 +1,6 @@
 //! Terraform's language, which OpenTofu shares.
 
+pub mod check;
 mod names;
 pub mod read;
 mod write;
