@@ -19,8 +19,8 @@ pub struct Arguments {
     pub command: Command,
 
     /// With json, results and diagnostics are one document on standard output
-    #[arg(long, global = true, value_enum, default_value_t = Format::Text, display_order = 100)]
-    pub format: Format,
+    #[arg(long, global = true, value_parser = forms(&[Form::Text, Form::Json]), default_value = "text", display_order = 100)]
+    format: Form,
 }
 
 #[derive(Debug, Subcommand)]
@@ -29,6 +29,8 @@ pub enum Command {
     Convert(Convert),
     /// Find the mistakes in templates, without a cloud
     Check(Check),
+    /// Draw what depends on what
+    Graph(Graph),
     /// List what becomes of Heat's resource types
     Types(Types),
 }
@@ -80,6 +82,19 @@ pub struct Check {
 }
 
 #[derive(Debug, Args)]
+pub struct Graph {
+    /// A template, a Terraform folder, or - for standard input
+    pub input: PathBuf,
+
+    /// What to print
+    #[arg(long, value_parser = forms(&[Form::Dot, Form::Mermaid, Form::Svg, Form::Json]), default_value = "dot")]
+    pub format: Form,
+
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Debug, Args)]
 pub struct Types {
     /// A type, such as OS::Nova::Server, whose properties and attributes to list
     #[arg(value_name = "TYPE")]
@@ -121,7 +136,18 @@ pub struct Reading {
     pub from: Option<Dialect>,
 }
 
+/// What `--format` can say. Each command takes some of these, and clap needs one type for them all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Form {
+    Text,
+    Json,
+    Dot,
+    Mermaid,
+    Svg,
+}
+
+/// How diagnostics and failures are given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Text,
     Json,
@@ -139,6 +165,17 @@ pub enum Dialect {
 }
 
 const EVERY_STAND_IN: &str = "all";
+
+impl Arguments {
+    pub fn format(&self) -> Format {
+        if self.format == Form::Json { Format::Json } else { Format::Text }
+    }
+}
+
+fn forms(taken: &[Form]) -> impl TypedValueParser<Value = Form> + use<> {
+    PossibleValuesParser::new(taken.iter().filter_map(Form::to_possible_value))
+        .try_map(|name| Form::from_str(&name, false))
+}
 
 impl Allowed {
     pub fn stand_ins(&self) -> Vec<StandIn> {

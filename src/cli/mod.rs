@@ -7,6 +7,7 @@ mod convert;
 mod disk;
 mod draw;
 mod folder;
+mod graph;
 mod input;
 mod json;
 mod types;
@@ -27,15 +28,16 @@ enum Outcome {
 pub fn run() -> ExitCode {
     let arguments = Arguments::parse();
     let outcome = match &arguments.command {
-        Command::Convert(convert) => convert::run(convert, arguments.format),
-        Command::Check(check) => check::run(check, arguments.format),
-        Command::Types(types) => types::run(types, arguments.format),
+        Command::Convert(convert) => convert::run(convert, arguments.format()),
+        Command::Check(check) => check::run(check, arguments.format()),
+        Command::Graph(graph) => graph::run(graph),
+        Command::Types(types) => types::run(types, arguments.format()),
     };
     match outcome {
         Ok(Outcome::Done) => ExitCode::SUCCESS,
         Ok(Outcome::Refused) => ExitCode::FAILURE,
         Err(error) => {
-            console::failure(&error, arguments.format);
+            console::failure(&error, arguments.format());
             ExitCode::FAILURE
         }
     }

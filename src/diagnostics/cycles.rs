@@ -19,7 +19,7 @@ pub struct Link<'a> {
 pub struct Knot<'a> {
     pub names: Vec<&'a str>,
     /// The shortest cycle through the first name; empty if there is none.
-    cycle: Vec<Link<'a>>,
+    pub cycle: Vec<Link<'a>>,
 }
 
 impl Knot<'_> {

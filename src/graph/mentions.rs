@@ -20,7 +20,7 @@ pub fn mentions(expr: &Expr) -> Vec<Mention<'_>> {
         let span = expr.span.or(around);
         let (base, attribute, mut rest) = match &expr.kind {
             ExprKind::Attribute(base, name) => (&**base, Some(name.as_str()), Vec::new()),
-            ExprKind::Splat(base, each) => (&**base, first_attribute(each), vec![&**each]),
+            ExprKind::Splat(base, each) => (&**base, each.splat_attribute(), vec![&**each]),
             _ => (expr, None, Vec::new()),
         };
         let (root, index) = match &base.kind {
@@ -37,12 +37,4 @@ pub fn mentions(expr: &Expr) -> Vec<Mention<'_>> {
         pending.extend(rest.into_iter().rev().map(|part| (part, span)));
     }
     found
-}
-
-fn first_attribute(chain: &Expr) -> Option<&str> {
-    let mut steps = std::iter::successors(Some(chain), |step| step.parts().first().copied());
-    steps.find_map(|step| match &step.kind {
-        ExprKind::Attribute(base, name) if base.as_reference() == Some(&Reference::SplatItem) => Some(name.as_str()),
-        _ => None,
-    })
 }

@@ -16,7 +16,6 @@ use petgraph::graph::NodeIndex;
 use petgraph::visit::EdgeRef;
 
 pub use cycles::{Cycle, Link};
-pub use mentions::{Mention, mentions};
 
 use crate::diagnostics::{Diagnostic, Span};
 use crate::model::{Expr, Mode, ModuleSource, Need, Repetition, Stack};
@@ -82,7 +81,7 @@ pub struct Use<'a> {
 /// An error for each cycle of a stack.
 pub fn check(stack: &Stack) -> Vec<Diagnostic> {
     match Wiring::of(stack) {
-        Ok(wiring) => cycles::cycles(&wiring).iter().map(Cycle::diagnostic).collect(),
+        Ok(wiring) => cycles::cycles(&wiring).into_iter().map(|cycle| cycle.diagnostic).collect(),
         Err(too_large) => vec![*too_large],
     }
 }

@@ -46,8 +46,8 @@ pub enum Wire<'a> {
         span: Span,
         index: Option<&'a Expr>,
     },
-    /// From a module's content to its opening, or from a call to the content.
-    Containment,
+    /// From a module's content to its opening, or from a call to the content. It has the call's span.
+    Containment(Span),
 }
 
 pub struct Wiring<'a> {
@@ -71,8 +71,8 @@ type Providers<'a> = HashMap<(&'a str, Option<&'a str>), NodeIndex>;
 /// A module that has no scope yet.
 struct Pending<'a> {
     module: &'a Module,
-    /// The call and its opening.
-    caller: Option<(NodeIndex, NodeIndex)>,
+    /// The call, its opening and its span.
+    caller: Option<(NodeIndex, NodeIndex, Span)>,
     depth: usize,
     providers: Providers<'a>,
 }
@@ -93,7 +93,7 @@ impl<'a> Wiring<'a> {
                     return Err(Box::new(too_large(call.span)));
                 }
                 if let Some(module) = stack.called(call) {
-                    let caller = scope.openings.get(vertex).map(|opening| (*vertex, *opening));
+                    let caller = scope.openings.get(vertex).map(|opening| (*vertex, *opening, call.span));
                     pending.push_back(Pending { module, caller, depth, providers: passed(call, &scope.providers) });
                     scope.called.insert(*vertex, scopes.len() + pending.len());
                 }
@@ -108,10 +108,10 @@ impl<'a> Wiring<'a> {
 
     fn declare(&mut self, Pending { module, caller, mut providers, .. }: Pending<'a>) -> Scope<'a> {
         let add = |graph: &mut DiGraph<_, _>, declaration| {
-            let vertex = graph.add_node(Vertex { declaration, parent: caller.map(|(call, _)| call) });
-            if let Some((call, opening)) = caller {
-                graph.add_edge(vertex, opening, Wire::Containment);
-                graph.add_edge(call, vertex, Wire::Containment);
+            let vertex = graph.add_node(Vertex { declaration, parent: caller.map(|(call, ..)| call) });
+            if let Some((call, opening, span)) = caller {
+                graph.add_edge(vertex, opening, Wire::Containment(span));
+                graph.add_edge(call, vertex, Wire::Containment(span));
             }
             vertex
         };
@@ -128,7 +128,7 @@ impl<'a> Wiring<'a> {
                 Item::Call(call) => {
                     let whole = add(graph, Declaration::Call(call));
                     let opening = add(graph, Declaration::Opening(call, whole));
-                    graph.add_edge(whole, opening, Wire::Containment);
+                    graph.add_edge(whole, opening, Wire::Containment(call.span));
                     openings.insert(whole, opening);
                     whole
                 }
@@ -170,7 +170,9 @@ impl Declaration<'_> {
             Self::Output(output) => format!("output.{}", output.name),
             Self::Resource(resource) => resource.address.to_string(),
             Self::Gap(gap) => format!("{}.{}", gap.outline.type_name, gap.outline.name),
-            Self::Opening(call, _) | Self::Arguments(call, _) | Self::Call(call) => format!("module.{}", call.label),
+            Self::Opening(call, _) => format!("module.{} (start)", call.label),
+            Self::Arguments(call, _) => format!("module.{} (arguments)", call.label),
+            Self::Call(call) => format!("module.{}", call.label),
             Self::Provider(Provider { name, alias: None, .. }) => format!("provider.{name}"),
             Self::Provider(Provider { name, alias: Some(alias), .. }) => format!("provider.{name}.{alias}"),
         }

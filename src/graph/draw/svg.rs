@@ -109,7 +109,7 @@ fn card(node: &Node, caption: &Caption, corner: Point, size: Size) -> String {
         Point { x: name.x + text_width(&caption.name, NAME_SIZE) + INSET, ..name }
     } else {
         parts.push(small_text(&caption.type_name, Point { y: name.y + LINE, ..name }, PALE_INK));
-        Point { y: name.y + 2.0 * LINE, ..name }
+        Point { y: y + size.height - 9.0, ..name }
     };
     parts.extend(caption.count.iter().map(|count| small_text(count, count_at, COUNT_INK)));
     parts.concat() + "</g>"

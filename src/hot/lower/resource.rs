@@ -86,9 +86,10 @@ impl Scope<'_> {
         };
         let subject = definition.map_or(Subject::Missing, |definition| self.subject(definition, resource));
         if matches!(subject, Subject::Missing) {
+            let typed = definition.filter(|member| !member.type_name.value.is_empty()).unwrap_or(&resource.definition);
             let outline = Outline {
                 name: name.to_owned(),
-                type_name: definition.unwrap_or(&resource.definition).type_name.value.clone(),
+                type_name: typed.type_name.value.clone(),
                 repetition: self.frame.instances.repetition(),
                 ..Outline::default()
             };
