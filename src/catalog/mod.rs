@@ -7,6 +7,7 @@ mod attribute;
 mod equivalence;
 mod object;
 mod property;
+mod releases;
 mod sensitive;
 mod services;
 
@@ -14,6 +15,7 @@ pub use attribute::{Attribute, Form};
 pub use equivalence::{EQUIVALENCES, Equivalence, equivalence, ignores_empty_values};
 pub use object::{IdForm, Object};
 pub use property::{Absent, Constant, Conversion, Property, Target};
+pub use releases::least_release;
 pub use sensitive::sensitive_attributes;
 pub use services::*;
 

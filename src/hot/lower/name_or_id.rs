@@ -9,7 +9,7 @@ use crate::catalog::objects::SECURITY_GROUP;
 use crate::catalog::{self, IdForm, Object};
 use crate::diagnostics::{Code, Diagnostic};
 use crate::hot::template::Kind;
-use crate::model::{Address, Expr, ExprKind, For, Function, HeatFunction, Mode, Reference, Type};
+use crate::model::{Address, Expr, ExprKind, For, Function, HeatFunction, Mode, Reference, Type, Value};
 
 /// Which of the two the provider takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -151,7 +151,14 @@ impl Scope<'_> {
         if is_wanted.as_bool() == Some(true) {
             return value;
         }
-        match (object.data_source, object.id_argument, wanted) {
+        // A data source that most providers lack is used only if a known value needs it.
+        let is_name = |known: &Value| known.as_text().is_some_and(|text| !text.is_empty() && !object.ids.matches(text));
+        let is_avoided = |data_source: &&str| {
+            wanted == Wanted::Id
+                && catalog::least_release(Mode::Data, data_source).is_some()
+                && !self.known_values(&value).iter().any(is_name)
+        };
+        match (object.data_source.filter(|data_source| !is_avoided(data_source)), object.id_argument, wanted) {
             (Some(_), Some(_), _) => pick(self.find(object, value)),
             (Some(data_source), None, Wanted::Id) => {
                 let label = self.lookup_label(&value);
@@ -162,7 +169,7 @@ impl Scope<'_> {
             _ => {
                 let takes = wanted.word();
                 let noun = object.noun;
-                let cause = format!("the provider takes this {noun} by its {takes} alone");
+                let cause = format!("the result takes this {noun} by its {takes} alone");
                 let loss =
                     Diagnostic::loss(Code::NameOrId, value.span, cause).cure(format!("give the {noun}'s {takes}"));
                 // A validation can read its own variable alone, and so cannot use the shared test.

@@ -91,7 +91,6 @@ pub fn structure(mapping: &Mapping) -> Option<Structure> {
         "OS::Neutron::Net" => network::NET,
         "OS::Neutron::Port" => port::PORT,
         "OS::Neutron::ProviderNet" => network::PROVIDER_NET,
-        "OS::Neutron::Quota" => neutron_extensions::QUOTA,
         "OS::Neutron::RBACPolicy" => neutron_extensions::RBAC_POLICY,
         "OS::Neutron::Router" => router::ROUTER,
         "OS::Neutron::SecurityGroup" => security_group::GROUP,

@@ -13,7 +13,6 @@ use crate::model::{Expr, Type};
 pub const RBAC_POLICY: Structure = Structure { build: build_rbac_policy, ..Structure::NONE };
 pub const PORT_FORWARD: Structure = Structure { build: build_port_forward, ..Structure::NONE };
 pub const ROUTE_SET: Structure = Structure { build: build_route_set, ..Structure::NONE };
-pub const QUOTA: Structure = Structure { build: build_quota, ..Structure::NONE };
 pub const IKE_POLICY: Structure = Structure { build: build_ike_policy, ..Structure::NONE };
 
 fn build_rbac_policy(scope: &mut Scope, draft: &mut Draft) {
@@ -23,11 +22,6 @@ fn build_rbac_policy(scope: &mut Scope, draft: &mut Draft) {
     let object = SHAREABLE.iter().find(|(name, _)| Some(*name) == kind).map_or(&OF_ANY_TYPE, |(_, object)| object);
     let given = draft.take(scope, "object_id").unwrap_or_else(Expr::gap);
     draft.set("object_id", scope.resolve(object, Wanted::Id, given));
-}
-
-fn build_quota(scope: &mut Scope, _: &mut Draft) {
-    let cause = "use the provider at 3.2 or later: older ones confuse a quota of 0 with one that is left out";
-    scope.report(Diagnostic::note(Code::Handling, Span::NONE, cause));
 }
 
 /// A floating IP's name is its address.

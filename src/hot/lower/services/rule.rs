@@ -77,11 +77,7 @@ fn write_traffic(scope: &mut Scope, fields: &mut Properties, default_protocol: E
         let cause = format!("the provider leaves an ICMP {what} of 0 out, which opens the rule to every {what}");
         let loss = Diagnostic::loss(Code::UnsupportedValue, number.span, cause)
             .cure(format!("leave the {what} out, if that is what you mean"));
-        let is_zero = if number.ty().non_null().is_text() {
-            number.clone().equals(Expr::text("0"))
-        } else {
-            number.clone().equals(Expr::integer(0))
-        };
+        let is_zero = is_number(number, 0);
         let message = format!("An ICMP {what} must not be 0, which the provider takes for every {what}.");
         scope.insist(is_icmp.clone().and(is_zero).negated(), &message, loss.stand_in(StandIn::DropProperties));
     }
@@ -94,6 +90,13 @@ fn write_traffic(scope: &mut Scope, fields: &mut Properties, default_protocol: E
         );
     }
 
+    // Neutron stores the whole range as no range, and the provider would then replace the rule on every run.
+    let is_whole = is_number(&min, 1).and(is_number(&max, 65535));
+    let (min, max) = match scope.known_values(&is_whole).contains(&Value::Bool(true)) {
+        true => (is_whole.clone().choose(Expr::null(), min), is_whole.choose(Expr::null(), max)),
+        false => (min, max),
+    };
+
     let has_old_spelling = scope.known_values(&protocol).contains(&"icmpv6".into());
     body.set("protocol", if has_old_spelling { respell(protocol, &[("icmpv6", "ipv6-icmp")]) } else { protocol });
     body.set("port_range_min", min.clone());
@@ -104,4 +107,10 @@ fn write_traffic(scope: &mut Scope, fields: &mut Properties, default_protocol: E
         Expr::call(Function::Coalesce, [max, Expr::integer(0)])
     };
     body.set("port_range_max", min.equals(Expr::null()).choose(Expr::null(), max));
+}
+
+/// A port from a string parameter is text.
+fn is_number(port: &Expr, number: i128) -> Expr {
+    let number = Expr::integer(number);
+    port.clone().equals(if port.ty().non_null().is_text() { Expr::template([number]) } else { number })
 }
