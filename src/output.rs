@@ -4,9 +4,18 @@ use indexmap::IndexMap;
 
 use crate::model::Sensitivity;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Configuration {
     pub files: Vec<File>,
+    pub copies: Vec<Copied>,
+}
+
+/// A file of the input that goes into the result as it is, with its permissions.
+#[derive(Clone, Debug)]
+pub struct Copied {
+    /// As that of a [`File`].
+    pub path: String,
+    pub file: crate::files::File,
 }
 
 #[derive(Clone, Debug)]

@@ -109,13 +109,18 @@ pub fn load(request: &Request, files: &dyn Files, options: &Options) -> Loaded {
 }
 
 pub fn convert(request: &Request, files: &dyn Files, options: &Options) -> Conversion {
-    let Loaded { mut report, stack } = load(request, files, options);
+    let Loaded { mut report, mut stack } = load(request, files, options);
+    let mut found = Diagnostics::default();
+    let beside =
+        stack.as_mut().map(|stack| terraform::pack(stack, files, &report.sources, &mut found)).unwrap_or_default();
+    report.add(found, &options.allowed);
     if let Some(stack) = stack.as_ref().filter(|_| !report.blocks()) {
         report.add(terraform::gaps(stack).into_iter().map(unexplained_gap), &options.allowed);
     }
     let configuration = stack
         .filter(|_| options.on_refusal == OnRefusal::Partial || !report.blocks())
-        .map(|stack| terraform::write(&stack, &report.sources, &report.diagnostics));
+        .map(|stack| terraform::write(&stack, &report.sources, &report.diagnostics))
+        .map(|written| Configuration { files: [written.files, beside.files].concat(), copies: beside.copies });
     Conversion { report, configuration }
 }
 

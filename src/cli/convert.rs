@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::bail;
+use anyhow::anyhow;
 use serde_json::json;
 use stackport::model::Sensitivity;
 use stackport::pipeline::{self, Conversion, OnRefusal, Options, Report};
@@ -47,6 +47,11 @@ pub fn run(arguments: &Convert, format: Format) -> anyhow::Result<Outcome> {
 }
 
 fn one_file(configuration: &Configuration) -> anyhow::Result<String> {
+    let too_many =
+        |needs: &str| anyhow!("the result does not fit one file, since {needs}; write it to a folder with `-o DIR`");
+    if let Some(copy) = configuration.copies.first() {
+        return Err(too_many(&format!("it needs {}", copy.path)));
+    }
     let mut parts = Vec::new();
     for file in &configuration.files {
         let needs = match file.role {
@@ -61,7 +66,7 @@ fn one_file(configuration: &Configuration) -> anyhow::Result<String> {
                 "a secret value goes only to a file that others cannot read".to_owned()
             }
         };
-        bail!("the result does not fit one file, since {needs}; write it to a folder with `-o DIR`");
+        return Err(too_many(&needs));
     }
     Ok(parts.join("\n"))
 }

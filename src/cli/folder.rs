@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 use stackport::model::Sensitivity;
-use stackport::terraform::{self, Configuration, File, Role};
+use stackport::terraform::{self, Configuration, Role};
 
 /// Lists what a conversion wrote, so that the next can tell those files from the user's.
 const MANIFEST: &str = ".stackport-files";
@@ -28,6 +28,38 @@ pub struct Written {
     pub foreign: Vec<String>,
 }
 
+struct File<'a> {
+    path: &'a str,
+    bytes: &'a [u8],
+    access: Access<'a>,
+    /// Whether an expression reads it.
+    is_read: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Access<'a> {
+    Usual,
+    Private,
+    /// A key stays private, and a script executable.
+    Like(&'a Path),
+}
+
+fn files_of(configuration: &Configuration) -> Vec<File<'_>> {
+    let written = configuration.files.iter().map(|file| File {
+        path: &file.path,
+        bytes: file.content.as_bytes(),
+        access: if file.role == Role::Values(Sensitivity::Secret) { Access::Private } else { Access::Usual },
+        is_read: file.role == Role::Embedded,
+    });
+    let copied = configuration.copies.iter().map(|copy| File {
+        path: &copy.path,
+        bytes: &copy.file.bytes,
+        access: Access::Like(&copy.file.identity),
+        is_read: true,
+    });
+    written.chain(copied).collect()
+}
+
 pub fn write(folder: &Path, configuration: &Configuration, existing: Existing) -> anyhow::Result<Written> {
     let written = if folder.symlink_metadata().is_ok() {
         update(folder, configuration, existing)
@@ -41,7 +73,7 @@ fn create(folder: &Path, configuration: &Configuration) -> anyhow::Result<Writte
     let folder: PathBuf = std::path::absolute(folder)?.components().collect();
     let parent = folder.parent().unwrap_or(&folder);
     fs::create_dir_all(parent)?;
-    let files: Vec<_> = configuration.files.iter().collect();
+    let files = files_of(configuration);
     let stage = Stage::fill(parent, &files)?;
     fs::rename(stage.incoming(), &folder)?;
     Ok(Written { files: paths(&files), ..Written::default() })
@@ -52,14 +84,14 @@ fn update(folder: &Path, configuration: &Configuration, existing: Existing) -> a
     let earlier = earlier_files(folder)?;
     let mut files = Vec::new();
     let mut outgoing = Vec::new();
-    for file in &configuration.files {
-        if holds_file(folder, &file.path)? {
+    for file in files_of(configuration) {
+        if holds_file(folder, file.path)? {
             // A script that is already in its place, as when converting into the template's folder, stays the user's.
-            let is_the_users = file.role == Role::Embedded && !earlier.contains(&file.path);
-            if is_the_users && fs::read(folder.join(&file.path))? == file.content.as_bytes() {
+            let is_the_users = file.is_read && !earlier.iter().any(|path| path == file.path);
+            if is_the_users && fs::read(folder.join(file.path))? == file.bytes {
                 continue;
             }
-            outgoing.push(file.path.as_str());
+            outgoing.push(file.path);
         }
         files.push(file);
     }
@@ -88,15 +120,14 @@ fn update(folder: &Path, configuration: &Configuration, existing: Existing) -> a
 struct Stage(tempfile::TempDir);
 
 impl Stage {
-    fn fill(parent: &Path, files: &[&File]) -> io::Result<Self> {
+    fn fill(parent: &Path, files: &[File]) -> io::Result<Self> {
         let stage = Self(tempfile::Builder::new().prefix(".stackport-").tempdir_in(parent)?);
         let mut manifest = MANIFEST_HEADER.to_owned();
         for file in files {
-            let sensitivity = if let Role::Values(sensitivity) = file.role { sensitivity } else { Sensitivity::Plain };
-            create_file(&stage.incoming().join(&file.path), &file.content, sensitivity)?;
-            manifest.extend([file.path.as_str(), "\n"]);
+            create_file(&stage.incoming().join(file.path), file.bytes, file.access)?;
+            manifest.extend([file.path, "\n"]);
         }
-        create_file(&stage.incoming().join(MANIFEST), &manifest, Sensitivity::Plain)?;
+        create_file(&stage.incoming().join(MANIFEST), manifest.as_bytes(), Access::Usual)?;
         Ok(stage)
     }
 
@@ -109,18 +140,23 @@ impl Stage {
     }
 }
 
-fn paths(files: &[&File]) -> Vec<String> {
-    files.iter().map(|file| file.path.clone()).collect()
+fn paths(files: &[File]) -> Vec<String> {
+    files.iter().map(|file| file.path.to_owned()).collect()
 }
 
-fn create_file(path: &Path, content: &str, sensitivity: Sensitivity) -> io::Result<()> {
+fn create_file(path: &Path, bytes: &[u8], access: Access) -> io::Result<()> {
     create_parent(path)?;
     let mut options = fs::OpenOptions::new();
-    if sensitivity == Sensitivity::Secret {
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+        options.mode(match access {
+            Access::Usual => 0o666,
+            Access::Private => 0o600,
+            Access::Like(original) => original.metadata()?.mode() & 0o777 | 0o600,
+        });
     }
-    options.write(true).create_new(true).open(path)?.write_all(content.as_bytes())
+    options.write(true).create_new(true).open(path)?.write_all(bytes)
 }
 
 fn create_parent(path: &Path) -> io::Result<()> {

@@ -68,6 +68,8 @@ pub enum Sensitivity {
 pub struct Input {
     pub name: String,
     pub ty: Type,
+    /// Without a stated type, a value from the command line is text, and not an expression.
+    pub states_type: bool,
     pub description: Option<String>,
     /// `None` makes the input required.
     pub default: Option<Value>,
@@ -203,6 +205,7 @@ impl Input {
         Self {
             name: name.into(),
             ty,
+            states_type: true,
             description: None,
             default: None,
             default_span: Span::NONE,

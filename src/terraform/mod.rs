@@ -2,9 +2,11 @@
 
 pub mod check;
 mod names;
+mod pack;
 pub mod read;
 mod write;
 
 pub use crate::output::{Configuration, File, Role};
 pub use names::{is_configuration, is_loaded, is_state};
+pub use pack::pack;
 pub use write::{gaps, spell, write};

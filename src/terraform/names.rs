@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::model::Mode;
+
 const KEYWORDS: [&str; 6] = ["for", "in", "if", "null", "true", "false"];
 
 /// Whether `name` needs no quotes as a key or an attribute. Other scripts get them, since which letters count
@@ -10,6 +12,10 @@ pub fn is_bare(name: &str) -> bool {
     name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
         && name.chars().all(|character| character.is_ascii_alphanumeric() || "_-".contains(character))
         && !KEYWORDS.contains(&name)
+}
+
+pub fn is_identifier(name: &str) -> bool {
+    hcl_edit::Ident::try_new(name).is_ok()
 }
 
 /// Whether Terraform or OpenTofu reads a file of this name in a module's folder without being told to.
@@ -73,4 +79,20 @@ pub fn clean(path: &str) -> String {
 /// Where a clean path leads from the root module's folder.
 pub fn below(root: &Path, path: &str) -> PathBuf {
     if path == "." { root.to_owned() } else { root.join(path) }
+}
+
+/// The way from one folder to a path. Both are clean, and neither starts with `..`.
+pub fn relative(from: &str, to: &str) -> String {
+    let [from, to] = [from, to].map(|path| path.split('/').filter(|name| *name != ".").collect::<Vec<_>>());
+    let shared = from.iter().zip(&to).take_while(|(left, right)| left == right).count();
+    clean(&from.iter().skip(shared).map(|_| "..").chain(to.into_iter().skip(shared)).collect::<Vec<_>>().join("/"))
+}
+
+/// The kind of block that declares a resource.
+pub fn keyword(mode: Mode) -> &'static str {
+    match mode {
+        Mode::Managed => "resource",
+        Mode::Data => "data",
+        Mode::Ephemeral => "ephemeral",
+    }
 }

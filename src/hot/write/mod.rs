@@ -47,7 +47,7 @@ pub fn write(bundle: &Bundle, version: Option<Version>, diagnostics: &mut Diagno
     }
     files.extend(environment(bundle));
     files.extend(places.into_files().map(|(path, content)| File { path, content, role: Role::Embedded }));
-    Configuration { files }
+    Configuration { files, copies: Vec::new() }
 }
 
 /// Whichever stage left it, a result with a gap is never a success.

@@ -65,7 +65,7 @@ impl Reader<'_> {
                 format!("write `{kind}{form} {{`"),
             );
         }
-        for label in block.labels.iter().filter(|label| labels.is_some() && !super::syntax::is_identifier(&label.value))
+        for label in block.labels.iter().filter(|label| labels.is_some() && !super::names::is_identifier(&label.value))
         {
             let cure = "start it with a letter or `_`, and use only letters, digits, `_` and `-`";
             self.error(Code::BadValue, label.span, format!("`{}` is not a valid name", label.value), cure);

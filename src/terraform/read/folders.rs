@@ -153,12 +153,12 @@ impl Reader<'_> {
         let documents = self.documents(&home.folder, span)?;
         let caller = std::mem::replace(&mut self.home, home);
         self.callers.push((call.label.clone(), path.clone()));
-        let draft = self.module(&documents);
+        let module = self.module(&documents);
         self.callers.pop();
         self.home = caller;
-        let key = draft.map(|draft| {
+        let key = module.map(|module| {
             let key = self.free_key(path.rsplit('/').next().filter(|name| names::is_bare(name)).unwrap_or(&call.label));
-            self.modules.insert(key.clone(), draft.module);
+            self.modules.insert(key.clone(), module);
             key
         });
         self.keys.insert(path, key.clone());

@@ -23,9 +23,10 @@ impl Reader<'_> {
                 format!("`{name}` has a meaning of its own in a module call, so no variable may have this name");
             self.error(Code::BadValue, fields.span, cause, "rename the variable");
         }
-        let ty = fields.argument("type").map_or(Type::Any, |written| self.variable_type(written));
+        let ty = fields.argument("type").map(|written| self.variable_type(written));
         let default = fields.argument("default");
         let input = Input {
+            states_type: ty.is_some(),
             default_span: default.as_ref().map_or(crate::diagnostics::Span::NONE, |default| default.span),
             default: default.map(|default| {
                 fields.comments.extend(default.descendants().flat_map(|part| part.comments.clone()));
@@ -37,7 +38,7 @@ impl Reader<'_> {
             ephemeral: self.flag(&mut fields, "ephemeral").unwrap_or(false),
             deprecated: self.text_field(&mut fields, "deprecated"),
             validations: self.checks(&mut fields, "validation"),
-            ..Input::new(name, ty, fields.span)
+            ..Input::new(name, ty.unwrap_or(Type::Any), fields.span)
         };
         Some(Input { comments: self.finish(fields), ..input })
     }

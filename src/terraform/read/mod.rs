@@ -107,9 +107,9 @@ pub fn read(
             vec![document.clone()]
         }
     };
-    let draft = reader.module(&documents)?;
-    let given = reader.given(request, &draft);
-    Some(Stack { root: draft.module, modules: reader.modules, given, ..Stack::default() })
+    let root = reader.module(&documents)?;
+    let given = reader.given(request, &root.inputs);
+    Some(Stack { root, modules: reader.modules, given, ..Stack::default() })
 }
 
 /// Reads an expression that stands at `place`, which may be [`Span::NONE`]. `None` if it does not parse.

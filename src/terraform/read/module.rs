@@ -27,19 +27,16 @@ pub const BLOCK_KINDS: [&str; 13] = [
     "check",
 ];
 
-/// A module, and what the model does not keep of it.
 #[derive(Default)]
-pub struct Draft {
-    pub module: Module,
-    /// The inputs that take a value from the command line as text, unparsed.
-    pub textual: Vec<String>,
+struct Draft {
+    module: Module,
     /// Where each thing is declared, by how a message names it.
     declared: HashMap<String, Span>,
 }
 
 impl Reader<'_> {
     /// `None` if a file does not parse, since all that it declares would be missed.
-    pub fn module(&mut self, documents: &[Document]) -> Option<Draft> {
+    pub fn module(&mut self, documents: &[Document]) -> Option<Module> {
         let (mut blocks, mut changes, mut remarks) = (Vec::new(), Vec::new(), Vec::new());
         let mut is_whole = true;
         for document in documents {
@@ -64,7 +61,7 @@ impl Reader<'_> {
             |name: &String| inputs.iter().any(|input| input.name == *name && input.sensitivity == Sensitivity::Plain);
         defaults.iter().filter(|(name, _)| !is_plain(name)).for_each(|(_, span)| self.sources.conceal(*span));
         draft.module.home = Some(Home { remarks, ..self.home.clone() });
-        is_whole.then_some(draft)
+        is_whole.then_some(draft.module)
     }
 
     fn top_level(&mut self, item: syntax::Item) -> Option<Block> {
@@ -98,12 +95,7 @@ impl Reader<'_> {
             "resource" => module.items.extend(self.resource(block, Mode::Managed).map(Item::Resource)),
             "data" => module.items.extend(self.resource(block, Mode::Data).map(Item::Resource)),
             "ephemeral" => module.items.extend(self.resource(block, Mode::Ephemeral).map(Item::Resource)),
-            "variable" => {
-                let is_textual =
-                    |ty| matches!(syntax::as_name(ty).or(ty.as_text()), Some("string" | "number" | "bool"));
-                draft.textual.extend(block.attribute("type").is_none_or(is_textual).then_some(name));
-                module.inputs.extend(self.variable(block));
-            }
+            "variable" => module.inputs.extend(self.variable(block)),
             "output" => module.outputs.extend(self.output(block)),
             "module" => {
                 if let Some(Call { mut call, source, source_span }) = self.module_call(block) {

@@ -158,7 +158,7 @@ fn without_empty_heredocs(text: &str) -> String {
         let name = opening.trim_start_matches(['<', '-']).trim_end();
         let follows_an_operator =
             text.get(..start).is_some_and(|before| before.trim_end().ends_with(['=', '(', ',', '[', ':', '?']));
-        if next.trim() == name && super::syntax::is_identifier(name) && follows_an_operator {
+        if next.trim() == name && super::names::is_identifier(name) && follows_an_operator {
             let length = opening.len() + next.trim_end().len();
             copy.replace_range(start..start + length, &format!("\"\"{}", " ".repeat(length - 2)));
         }

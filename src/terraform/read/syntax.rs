@@ -75,7 +75,3 @@ pub fn as_call(expr: &Expr) -> Option<(&str, &[Expr])> {
 pub fn between(first: Span, last: Span) -> Span {
     Span::new(first.file, first.range().start..last.range().end.max(first.range().end))
 }
-
-pub fn is_identifier(name: &str) -> bool {
-    hcl_edit::Ident::try_new(name).is_ok()
-}

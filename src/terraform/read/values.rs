@@ -3,22 +3,20 @@
 use indexmap::IndexMap;
 
 use super::json::Content;
-use super::module::Draft;
 use super::syntax::Item;
 use super::{Parser, Reader, Request, Root};
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Span, nearest};
 use crate::files::Document;
-use crate::model::{GivenValue, Input, Sensitivity, Value};
+use crate::model::{GivenValue, Input, Sensitivity, Type, Value};
 
 const ENVIRONMENT_PREFIX: &str = "TF_VAR_";
 
 impl Reader<'_> {
-    pub fn given(&mut self, request: &Request, draft: &Draft) -> Vec<GivenValue> {
-        let inputs = &draft.module.inputs;
+    pub fn given(&mut self, request: &Request, inputs: &[Input]) -> Vec<GivenValue> {
         let mut given = Vec::new();
         for (variable, text) in &request.environment {
-            let name = variable.strip_prefix(ENVIRONMENT_PREFIX).filter(|name| declared(inputs, name).is_some());
-            given.extend(name.and_then(|name| self.assigned(name, text, variable, draft)));
+            let input = variable.strip_prefix(ENVIRONMENT_PREFIX).and_then(|name| declared(inputs, name));
+            given.extend(input.and_then(|input| self.assigned(input, text, variable)));
         }
         let own = if let Root::Folder(_) = request.root { self.own_value_files() } else { Vec::new() };
         for document in own.iter().chain(&request.value_files) {
@@ -26,7 +24,7 @@ impl Reader<'_> {
         }
         for (name, text) in &request.parameters {
             match declared(inputs, name) {
-                Some(_) => given.extend(self.assigned(name, text, &format!("-P {name}"), draft)),
+                Some(input) => given.extend(self.assigned(input, text, &format!("-P {name}"))),
                 None => self.diagnostics.push(undeclared(Diagnostic::error, name, Span::NONE, inputs)),
             }
         }
@@ -51,7 +49,7 @@ impl Reader<'_> {
                 let name = line
                     .split_once(" = ")
                     .map(|(name, _)| name)
-                    .filter(|name| super::syntax::is_identifier(name.trim()));
+                    .filter(|name| super::names::is_identifier(name.trim()));
                 Some(name.map_or(0, |name| name.len() + " = ".len()))
             });
         }
@@ -86,8 +84,8 @@ impl Reader<'_> {
     }
 
     /// A value from the command line or the environment, which `origin` names.
-    fn assigned(&mut self, name: &str, text: &str, origin: &str, draft: &Draft) -> Option<GivenValue> {
-        let value = if draft.textual.iter().any(|textual| textual == name) {
+    fn assigned(&mut self, input: &Input, text: &str, origin: &str) -> Option<GivenValue> {
+        let value = if !input.states_type || matches!(input.ty, Type::Text | Type::Number | Type::Bool) {
             Some(Value::from(text))
         } else {
             let expr = Parser::new(text, Span::NONE, &mut Diagnostics::default()).whole_expression();
@@ -106,7 +104,7 @@ impl Reader<'_> {
                 r#"write it as in a `.tfvars` file, such as `["a", "b"]` or `{ a = 1 }`"#,
             );
         }
-        Some(GivenValue { input: name.to_owned(), value: value?, span: Span::NONE })
+        Some(GivenValue { input: input.name.clone(), value: value?, span: Span::NONE })
     }
 }
 

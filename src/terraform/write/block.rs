@@ -19,6 +19,14 @@ impl Lines {
         self.commented_argument(&[], name, value);
     }
 
+    pub fn optional(&mut self, name: &str, value: Option<Doc>) {
+        value.into_iter().for_each(|value| self.argument(name, value));
+    }
+
+    pub fn flag(&mut self, name: &str, is_set: bool) {
+        self.optional(name, is_set.then(|| "true".into()));
+    }
+
     pub fn commented_argument(&mut self, comments: &[String], name: &str, value: Doc) {
         let stands_apart = value.has_heredoc();
         self.wants_blank_line |= stands_apart || !comments.is_empty();

@@ -1,8 +1,7 @@
 //! A variable's type constraint.
 
 use super::doc::{Doc, seq};
-use super::expr::{Printer, braces};
-use super::names;
+use super::expr::{Origin, Printer, braces, list};
 use crate::model::{Field, Presence, Type, Value};
 
 impl Printer<'_> {
@@ -14,6 +13,7 @@ impl Printer<'_> {
     /// object's constraint cannot quote a name.
     fn narrow_constraint(&mut self, ty: &Type) -> Option<Doc> {
         Some(match ty {
+            Type::Any if self.origin == Origin::Terraform => "any".into(),
             Type::Any | Type::Null => return None,
             Type::Bool => "bool".into(),
             Type::Number => "number".into(),
@@ -21,10 +21,13 @@ impl Printer<'_> {
             Type::Nullable(inner) => self.narrow_constraint(inner)?,
             Type::List(item) => seq!["list", self.narrow_constraint(item)?.parenthesised()],
             Type::Set(item) => seq!["set", self.narrow_constraint(item)?.parenthesised()],
-            Type::Tuple(_) => return None,
+            Type::Tuple(items) => {
+                let items = items.iter().map(|item| self.narrow_constraint(item)).collect::<Option<_>>()?;
+                seq!["tuple", list(items).group().parenthesised()]
+            }
             Type::Map(item) => seq!["map", self.narrow_constraint(item)?.parenthesised()],
             Type::Object(fields) if fields.is_empty() => "object({})".into(),
-            Type::Object(fields) if fields.keys().all(|name| names::is_bare(name)) => {
+            Type::Object(fields) if fields.keys().all(|name| self.is_name(name)) => {
                 let fields = fields.iter().map(|(name, field)| seq![name.as_str(), Doc::Equals, self.field(field)]);
                 seq!["object", braces(fields.collect()).broken().parenthesised()]
             }

@@ -2,6 +2,7 @@
 
 use super::doc::{Doc, seq};
 use super::embedded::Embedded;
+use super::template::template_parts;
 use super::text::{Setting, Text};
 use super::{gap, names};
 use crate::diagnostics::Sources;
@@ -17,7 +18,17 @@ const LEADING_ARGUMENTS_WIDTH: usize = 60;
 pub struct Printer<'a> {
     pub sources: &'a Sources,
     pub embedded: Embedded,
+    pub origin: Origin,
     setting: Setting,
+}
+
+/// Who wrote what is printed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// Lowering did, so the printer may choose any spelling with the same meaning.
+    Lowered,
+    /// A user did, in Terraform. It must read back as the same model.
+    Terraform,
 }
 
 /// How tightly an expression holds together, loosest first.
@@ -38,7 +49,7 @@ enum Binding {
 
 impl<'a> Printer<'a> {
     pub fn new(sources: &'a Sources) -> Self {
-        Self { sources, embedded: Embedded::default(), setting: Setting::Code }
+        Self { sources, embedded: Embedded::default(), origin: Origin::Lowered, setting: Setting::Code }
     }
 
     pub fn constant(&mut self, value: &Value) -> Doc {
@@ -54,8 +65,8 @@ impl<'a> Printer<'a> {
     }
 
     /// An expression where a line break would end it: an operation that is broken gets parentheses.
-    fn value(&mut self, expr: &Expr) -> Doc {
-        if is_operation(expr) {
+    pub fn value(&mut self, expr: &Expr) -> Doc {
+        if is_operation(expr) && !self.is_directive(expr) {
             let (open, close) = (Doc::Open("(").if_broken(), Doc::Close(")").if_broken());
             seq![open, Doc::Line(""), self.enclosed(expr), Doc::Line(""), close].group()
         } else {
@@ -64,15 +75,16 @@ impl<'a> Printer<'a> {
     }
 
     /// An expression that has brackets to itself, inside which lines may break.
-    fn enclosed(&mut self, expr: &Expr) -> Doc {
+    pub fn enclosed(&mut self, expr: &Expr) -> Doc {
         match &expr.kind {
+            _ if self.is_directive(expr) => self.readable(expr),
             ExprKind::Null => "null".into(),
             ExprKind::Bool(value) => value.to_string().into(),
             ExprKind::Number(number) if !gap::is_gap(expr) => number.to_string().into(),
             ExprKind::Number(_) | ExprKind::Heat(..) | ExprKind::Gap => gap::marker(expr.span, self.sources),
             ExprKind::Text(_) | ExprKind::Template(_) => match only_hole(expr) {
                 Some(hole) => self.call(Function::ToString.name(), std::slice::from_ref(hole), ""),
-                None => self.text(expr).readable(self.setting),
+                None => self.readable(expr),
             },
             ExprKind::List(items) => self.list(items),
             ExprKind::Map(entries) if entries.iter().any(|entry| is_filled_map(&entry.value)) => {
@@ -82,7 +94,7 @@ impl<'a> Printer<'a> {
             ExprKind::File(file) => seq!["file", self.embed(&file.path, &file.content).parenthesised()],
             ExprKind::TemplateFile(file) => self.template_file(file),
             ExprKind::Reference(name) => reference(name).into(),
-            ExprKind::Attribute(base, name) if names::is_bare(name) => {
+            ExprKind::Attribute(base, name) if self.is_name(name) => {
                 seq![self.operand(base, Binding::Term), ".", name.as_str()]
             }
             ExprKind::Attribute(base, name) => self.index(base, &Expr::text(name)),
@@ -102,8 +114,20 @@ impl<'a> Printer<'a> {
         }
     }
 
+    fn readable(&mut self, expr: &Expr) -> Doc {
+        let setting = if self.origin == Origin::Terraform { Setting::Constant } else { self.setting };
+        self.text(expr).readable(setting)
+    }
+
+    /// Whether an attribute of this name can be written with a dot, or in a type.
+    pub fn is_name(&self, name: &str) -> bool {
+        names::is_bare(name) || self.origin == Origin::Terraform && names::is_identifier(name)
+    }
+
     fn operand(&mut self, expr: &Expr, least: Binding) -> Doc {
-        if binding(expr) < least {
+        if self.is_directive(expr) {
+            self.enclosed(expr).flat()
+        } else if binding(expr) < least {
             seq![Doc::Line(""), self.enclosed(expr), Doc::Line("")].parenthesised().group()
         } else if is_text(expr) {
             // The line break after a heredoc would end the operation.
@@ -153,17 +177,13 @@ impl<'a> Printer<'a> {
     }
 
     fn comprehension(&mut self, each: &For) -> Doc {
-        let variables = each.index.iter().chain([&each.item]).map(String::as_str).collect::<Vec<_>>().join(", ");
-        let head = seq!["for ", variables, after_keyword(" in", self.operand(&each.source, Binding::Or)), " :"];
+        let head = seq![self.loop_head(each), " :"];
         let value = if each.grouped { seq![self.before_ellipsis(&each.value), "..."] } else { self.value(&each.value) };
         let result = match &each.key {
             Some(key) => seq![self.operand(key, Binding::Or), " => ", without_leading_minus(value)],
             None => value,
         };
-        let filter = each
-            .filter
-            .as_ref()
-            .map(|filter| seq![Doc::Line(" "), after_keyword("if", self.operand(filter, Binding::Or))]);
+        let filter = each.filter.as_ref().map(|filter| seq![Doc::Line(" "), self.after_keyword("if", filter)]);
         let opens_a_block = matches!(each.value.kind, ExprKind::Map(_) | ExprKind::List(_) | ExprKind::For(_));
         let gap = if opens_a_block { " ".into() } else { Doc::Line(" ") };
         let (open, padding, close) = if each.key.is_some() { ("{", " ", "}") } else { ("[", "", "]") };
@@ -248,17 +268,11 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn text(&mut self, expr: &Expr) -> Text {
-        let mut text = Text::default();
-        for part in template_parts(expr) {
-            match part.as_text() {
-                Some(literal) => text.push_literal(literal),
-                // Data, such as that under `yamlencode`, keeps its lines.
-                None if part.descendants().any(is_filled_map) => text.push_hole(self.value(part)),
-                None => text.push_hole(self.enclosed(part).flat()),
-            }
-        }
-        text
+    /// `terraform fmt` takes a keyword before `(` for a call, and `if` before `[` for an index.
+    pub fn after_keyword(&mut self, keyword: &str, operand: &Expr) -> Doc {
+        let operand = without_leading_minus(self.operand(operand, Binding::Or));
+        let is_joined = operand.first() == Some('(') || keyword == "if" && operand.first() == Some('[');
+        seq![keyword, if is_joined { "" } else { " " }, operand]
     }
 
     fn embed(&mut self, path: &str, content: &str) -> Doc {
@@ -307,13 +321,6 @@ pub fn reference(reference: &Reference) -> String {
     }
 }
 
-/// `terraform fmt` takes a keyword before `(` for a call, and `if` before `[` for an index.
-fn after_keyword(keyword: &str, operand: Doc) -> Doc {
-    let operand = without_leading_minus(operand);
-    let is_joined = operand.first() == Some('(') || keyword == "if" && operand.first() == Some('[');
-    seq![keyword, if is_joined { "" } else { " " }, operand]
-}
-
 /// After a keyword or `=>`, `terraform fmt` takes a minus for a subtraction.
 fn without_leading_minus(operand: Doc) -> Doc {
     if operand.first() == Some('-') { operand.parenthesised() } else { operand }
@@ -355,20 +362,12 @@ fn is_operation(expr: &Expr) -> bool {
     binding(expr) <= Binding::And
 }
 
-fn is_filled_map(expr: &Expr) -> bool {
+pub fn is_filled_map(expr: &Expr) -> bool {
     expr.as_map().is_some_and(|entries| !entries.is_empty())
 }
 
 fn is_text(expr: &Expr) -> bool {
     matches!(expr.kind, ExprKind::Text(_) | ExprKind::Template(_)) && only_hole(expr).is_none()
-}
-
-fn template_parts(expr: &Expr) -> Vec<&Expr> {
-    match &expr.kind {
-        ExprKind::Template(parts) => parts.iter().flat_map(template_parts).collect(),
-        _ if expr.as_text() == Some("") => Vec::new(),
-        _ => vec![expr],
-    }
 }
 
 /// Terraform gives `"${x}"` the type of `x`, where the model wants text.

@@ -3,6 +3,7 @@
 //! `module` and `expr` turn the model into a `doc::Doc`, which knows where lines may break. `page` chooses the
 //! breaks, then indents and aligns.
 
+mod as_read;
 mod block;
 mod constraint;
 mod doc;
@@ -11,61 +12,62 @@ mod expr;
 mod gap;
 mod module;
 mod page;
+mod settings;
+mod template;
 #[cfg(test)]
 mod tests;
 mod text;
 mod versions;
 
-use crate::output::{Configuration, File, Role};
 pub use gap::gaps;
+pub(super) use text::escape_markers;
 
 use super::names;
 use crate::diagnostics::{Diagnostic, Sources};
 use crate::model::{Module, Sensitivity, Stack};
+use crate::output::{Configuration, File, Role};
 use doc::Doc;
-use expr::Printer;
+use expr::{Origin, Printer};
+use indexmap::IndexMap;
 
 const MODULES_FOLDER: &str = "modules";
 
-#[derive(Clone, Copy)]
-enum Location<'a> {
-    Root,
-    Called(&'a str),
+/// Where a module is written.
+struct Location<'a> {
+    folder: String,
+    stack: &'a Stack,
 }
 
-impl Location<'_> {
-    fn path(self, name: &str) -> String {
-        match self {
-            Self::Root => name.to_owned(),
-            Self::Called(module) => format!("{MODULES_FOLDER}/{module}/{name}"),
-        }
+impl<'a> Location<'a> {
+    fn of(key: &str, stack: &'a Stack) -> Self {
+        let home = stack.modules.get(key).and_then(|module| module.home.as_ref());
+        Self { folder: home.map_or_else(|| format!("{MODULES_FOLDER}/{key}"), |home| home.path.clone()), stack }
     }
 
-    fn role(self) -> Role {
-        match self {
-            Self::Root => Role::Root,
-            Self::Called(_) => Role::Module,
-        }
+    fn path(&self, name: &str) -> String {
+        names::clean(&format!("{}/{name}", self.folder))
     }
 
     /// How a module here names the one that it calls.
-    fn source(self, module: &str) -> String {
-        match self {
-            Self::Root => format!("./{MODULES_FOLDER}/{module}"),
-            Self::Called(_) => format!("../{module}"),
+    fn source(&self, key: &str) -> String {
+        let path = names::relative(&self.folder, &Self::of(key, self.stack).folder);
+        match path.split('/').next() {
+            Some("..") if path == ".." => "../".to_owned(),
+            Some("..") => path,
+            _ => format!("./{path}"),
         }
     }
 }
 
-/// Each of `diagnostics` that blocks becomes a marker, which keeps Terraform from planning the result.
+/// A stack that was read from Terraform must be packed first. Each of `diagnostics` that blocks becomes a marker, which keeps Terraform from planning the result.
 pub fn write(stack: &Stack, sources: &Sources, diagnostics: &[Diagnostic]) -> Configuration {
-    let mut files = module_files(&stack.root, Location::Root, sources);
-    files.extend(source_file(Location::Root, "unconverted.tf", gap::markers(diagnostics, sources)));
+    let root = Location { folder: ".".to_owned(), stack };
+    let mut files = module_files(&stack.root, &root, sources, gap::markers(diagnostics, sources));
     files.extend(values_file(stack, sources));
-    for (name, module) in &stack.modules {
-        files.extend(module_files(module, Location::Called(name), sources));
+    for (key, module) in &stack.modules {
+        files.extend(module_files(module, &Location::of(key, stack), sources, Vec::new()));
     }
-    Configuration { files }
+    Configuration { files, copies: Vec::new() }
 }
 
 /// An expression on one line, for messages and pictures.
@@ -73,29 +75,36 @@ pub fn spell(expr: &crate::model::Expr) -> String {
     page::one_line(&Printer::new(&Sources::default()).argument_value(expr))
 }
 
-fn module_files(module: &Module, location: Location, sources: &Sources) -> Vec<File> {
+fn module_files(module: &Module, location: &Location, sources: &Sources, markers: Vec<Doc>) -> Vec<File> {
     let mut printer = Printer::new(sources);
-    let parts = [
-        ("main.tf", printer.main(module, location)),
-        ("lookups.tf", printer.lookups(module, location)),
-        ("variables.tf", module.inputs.iter().map(|input| printer.variable(input)).collect()),
-        ("outputs.tf", module.outputs.iter().map(|output| printer.output(output)).collect()),
-        ("versions.tf", vec![versions::block(module)]),
-    ];
+    let mut parts: IndexMap<String, Vec<Doc>> = if let Some(home) = &module.home {
+        printer.origin = Origin::Terraform;
+        printer.as_read(module, home, location).into_iter().collect()
+    } else {
+        let parts = [
+            ("main.tf", printer.main(module, location)),
+            ("lookups.tf", printer.lookups(module, location)),
+            ("variables.tf", module.inputs.iter().map(|input| printer.variable(input)).collect()),
+            ("outputs.tf", module.outputs.iter().map(|output| printer.output(output)).collect()),
+            ("versions.tf", vec![versions::block(module)]),
+        ];
+        parts.map(|(name, paragraphs)| (name.to_owned(), paragraphs)).into()
+    };
+    parts.entry("unconverted.tf".to_owned()).or_default().extend(markers);
+    let role = if location.folder == "." { Role::Root } else { Role::Module };
+    let written = parts.into_iter().filter(|(_, paragraphs)| !paragraphs.is_empty()).map(|(name, paragraphs)| {
+        let content = paragraphs.iter().map(page::render).collect::<Vec<_>>().join("\n");
+        File { path: location.path(&name), content, role }
+    });
     let embedded =
         |(place, content): (String, String)| File { path: location.path(&place), content, role: Role::Embedded };
-    let written = parts.into_iter().filter_map(|(name, paragraphs)| source_file(location, name, paragraphs));
     written.chain(printer.embedded.into_files().map(embedded)).collect()
-}
-
-fn source_file(location: Location, name: &str, paragraphs: Vec<Doc>) -> Option<File> {
-    let content = paragraphs.iter().map(page::render).collect::<Vec<_>>().join("\n");
-    (!content.is_empty()).then(|| File { path: location.path(name), content, role: location.role() })
 }
 
 fn values_file(stack: &Stack, sources: &Sources) -> Option<File> {
     let is_given = |name: &str| stack.given.iter().any(|given| given.input == name);
-    let mut secrets = stack.root.inputs.iter().filter(|input| input.sensitivity == Sensitivity::Secret);
+    let mut secrets =
+        stack.root.inputs.iter().filter(|input| input.sensitivity == Sensitivity::Secret || input.ephemeral);
     let sensitivity = if secrets.any(|input| is_given(&input.name)) { Sensitivity::Secret } else { Sensitivity::Plain };
     (!stack.given.is_empty()).then(|| File {
         path: "terraform.tfvars".to_owned(),

@@ -9,6 +9,8 @@ use super::page;
 enum Piece {
     Literal(String),
     Hole(Doc),
+    /// What stands in `%{...}`.
+    Directive(Doc),
 }
 
 /// Literal text and interpolations. No literal is empty, and no two stand side by side.
@@ -45,15 +47,27 @@ impl Text {
     }
 
     pub fn push_hole(&mut self, value: Doc) {
-        // A `$` would turn the `${` after it into an escape, so it gets an interpolation of its own.
-        if let Some(Piece::Literal(last)) = self.0.last_mut()
-            && last.ends_with('$')
-        {
-            let dollars = last.split_off(last.trim_end_matches('$').len());
-            self.0.pop_if(|piece| matches!(piece, Piece::Literal(last) if last.is_empty()));
-            self.0.push(Piece::Hole(quote(&dollars)));
-        }
+        self.set_apart('$');
         self.0.push(Piece::Hole(value));
+    }
+
+    pub fn push_directive(&mut self, inside: Doc) {
+        self.set_apart('%');
+        self.0.push(Piece::Directive(inside));
+    }
+
+    /// A `$` would turn the `${` after it into an escape, so it gets an interpolation of its own. So does a `%`.
+    fn set_apart(&mut self, sign: char) {
+        if let Some(Piece::Literal(last)) = self.0.last_mut()
+            && last.ends_with(sign)
+        {
+            let signs = last.split_off(last.trim_end_matches(sign).len());
+            self.0.pop_if(|piece| matches!(piece, Piece::Literal(last) if last.is_empty()));
+            if sign == '%' {
+                self.set_apart('$')
+            }
+            self.0.push(Piece::Hole(quote(&signs)));
+        }
     }
 
     pub fn quoted(&self) -> Doc {
@@ -62,6 +76,7 @@ impl Text {
                 escape_markers(&literal.chars().map(escape_in_quotes).collect::<String>()).into()
             }
             Piece::Hole(value) => interpolation(value.clone()),
+            Piece::Directive(inside) => directive(inside, ""),
         };
         seq!["\"", Doc::Sequence(self.0.iter().map(piece).collect()), "\""]
     }
@@ -80,6 +95,7 @@ impl Text {
         for piece in &self.0 {
             match piece {
                 Piece::Hole(value) => safe.push_hole(value.clone()),
+                Piece::Directive(inside) => safe.push_directive(inside.clone()),
                 Piece::Literal(literal) => {
                     for grapheme in literal.graphemes(true) {
                         if grapheme != "\r\n" && grapheme.contains(needs_escape) {
@@ -95,11 +111,17 @@ impl Text {
     }
 
     fn unquoted(&self) -> String {
-        let piece = |piece: &Piece| match piece {
-            Piece::Literal(literal) => escape_markers(literal),
-            Piece::Hole(value) => page::one_line(&interpolation(value.clone())),
-        };
-        self.0.iter().map(piece).collect()
+        let mut source = String::new();
+        for (position, piece) in (1..).zip(&self.0) {
+            let stands_alone = source.is_empty() || source.ends_with('\n') || position == self.0.len();
+            source += &match piece {
+                Piece::Literal(literal) => escape_markers(literal),
+                Piece::Hole(value) => page::one_line(&interpolation(value.clone())),
+                Piece::Directive(inside) if stands_alone => page::one_line(&directive(inside, "~")) + "\n",
+                Piece::Directive(inside) => page::one_line(&directive(inside, "")),
+            };
+        }
+        source
     }
 
     fn tall(&self, setting: Setting) -> Option<Doc> {
@@ -111,8 +133,14 @@ impl Text {
         }
         let source = self.unquoted();
         let filled_lines = source.lines().filter(|line| !line.trim().is_empty()).count();
-        let heredoc = Doc::Heredoc(heredoc(&source));
+        let mut heredoc = heredoc(&source);
+        // Terraform does not dedent the line after a strip marker.
+        if self.0.iter().any(|piece| matches!(piece, Piece::Directive(_))) {
+            heredoc.margin = Margin::Flush;
+        }
+        let heredoc = Doc::Heredoc(heredoc);
         match self.0.last()? {
+            Piece::Directive(_) => Some(heredoc),
             Piece::Literal(last) if last.ends_with('\n') => (filled_lines >= 2).then_some(heredoc),
             _ if setting == Setting::Constant || filled_lines < 3 => None,
             Piece::Literal(_) => Some(seq!["chomp", heredoc.parenthesised()]),
@@ -139,13 +167,19 @@ fn heredoc(source: &str) -> Heredoc {
     Heredoc { terminator, lines: source.lines().map(str::to_owned).collect(), margin }
 }
 
+fn directive(inside: &Doc, strip: &str) -> Doc {
+    // `terraform fmt` puts a space between two braces.
+    let gap = if page::one_line(inside).ends_with('}') { " " } else { "" };
+    seq![Doc::Open("%{"), inside.clone().flat(), gap, strip, Doc::Close("}")]
+}
+
 fn interpolation(value: Doc) -> Doc {
     // `terraform fmt` puts a space after this minus, and between two braces.
     let is_delicate = matches!(value.first(), Some('-' | '{')) || page::one_line(&value).ends_with('}');
     seq![Doc::Open("${"), if is_delicate { value.parenthesised() } else { value }, Doc::Close("}")]
 }
 
-fn escape_markers(literal: &str) -> String {
+pub fn escape_markers(literal: &str) -> String {
     literal.replace("${", "$${").replace("%{", "%%{")
 }
 
