@@ -142,7 +142,7 @@ fn checked_terraform(
     diagnostics: &mut Diagnostics,
 ) -> Option<Stack> {
     let stack = terraform::read::read(request, files, sources, diagnostics)?;
-    terraform::check::check(&stack, diagnostics);
+    terraform::check::check(&stack, files, diagnostics);
     Some(stack)
 }
 

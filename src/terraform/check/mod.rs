@@ -2,37 +2,128 @@
 //!
 //! Each module is judged once, with unknown inputs, as `tofu validate` does. What that accepts is at most a warning.
 
-mod arity;
 mod calls;
+mod evaluation;
+mod files;
+mod inputs;
 mod parts;
 mod places;
 mod providers;
 mod references;
+mod roles;
+mod scope;
 
-use crate::diagnostics::Diagnostics;
+use std::collections::{HashMap, HashSet};
+
+use crate::diagnostics::{Diagnostic, Diagnostics};
+use crate::eval::Val;
+use crate::files::Files;
 use crate::graph;
-use crate::model::{Item, Stack};
+use crate::model::{Item, Module, Reference, Stack};
+use files::Surroundings;
 use parts::Reach;
+use places::{Place, Role};
 use references::Names;
+use scope::Scope;
 
-pub fn check(stack: &Stack, diagnostics: &mut Diagnostics) {
+struct Checker<'a> {
+    stack: &'a Stack,
+    /// By the module's key. The root has none.
+    scopes: HashMap<Option<&'a String>, Scopes>,
+    surroundings: Surroundings<'a>,
+}
+
+struct Scopes {
+    unknown: Scope,
+    for_paths: Scope,
+}
+
+pub fn check(stack: &Stack, files: &dyn Files, diagnostics: &mut Diagnostics) {
     diagnostics.extend(graph::check(stack));
-    for module in stack.modules.values().chain([&stack.root]) {
-        let names = Names::of(module, stack);
-        for place in places::places(module) {
-            let reach = if place.setting.is_dormant || !place.setting.dynamics.is_empty() {
-                Reach::Sometimes
-            } else {
-                Reach::Always
-            };
-            let found = names.mistakes(&place).into_iter().chain(arity::mistakes(place.expr));
-            diagnostics.extend(found.map(|mistake| reach.weigh(mistake)));
+    let modules = || stack.modules.iter().map(|(key, module)| (Some(key), module)).chain([(None, &stack.root)]);
+    let mut checker = Checker { stack, scopes: HashMap::new(), surroundings: Surroundings::new(stack, files) };
+    for (key, module) in modules() {
+        let unknown = Scope::of(module, |_| None);
+        let assumed = key.is_none().then(|| Scope::of(module, |input| inputs::assumed(input, &stack.given)));
+        let for_paths = files::for_paths(assumed.as_ref().unwrap_or(&unknown));
+        checker.surroundings.add_writers(module, &for_paths);
+        checker.scopes.insert(key, Scopes { unknown, for_paths });
+    }
+    for (key, module) in modules() {
+        diagnostics.extend(checker.scopes.get(&key).into_iter().flat_map(|scopes| checker.module(module, scopes)));
+    }
+}
+
+impl Checker<'_> {
+    fn module(&self, module: &Module, scopes: &Scopes) -> Vec<Diagnostic> {
+        let mut found = providers::mistakes(module, self.stack);
+        let given = if std::ptr::eq(module, &self.stack.root) { self.stack.given.as_slice() } else { &[] };
+        for input in &module.inputs {
+            found.extend(inputs::default(input, &scopes.unknown));
+            for given in given.iter().filter(|given| given.input == input.name) {
+                found.extend(inputs::given(input, given, &scopes.unknown));
+            }
         }
         for item in &module.items {
             if let Item::Call(call) = item {
-                diagnostics.extend(stack.called(call).into_iter().flat_map(|called| calls::mistakes(call, called)));
+                found.extend(self.stack.called(call).into_iter().flat_map(|called| calls::mistakes(call, called)));
             }
         }
-        diagnostics.extend(providers::mistakes(module, stack));
+        let names = Names::of(module, self.stack);
+        for place in places::places(module) {
+            let scope = inside_dynamic_blocks(&place, &scopes.unknown);
+            let mut mistakes = names.mistakes(&place);
+            let mut failures = Vec::new();
+            if let Some(scope) = scope.as_ref().filter(|_| !matches!(place.role, Role::Address | Role::Awaited)) {
+                failures = self.failures(&place, module, scope, &scopes.for_paths);
+            }
+            failures.extend(evaluation::miscounted(place.expr));
+            let mut seen: HashSet<_> = mistakes.iter().map(|mistake| (mistake.span, mistake.code)).collect();
+            let named: HashSet<_> = mistakes.iter().map(|mistake| mistake.span).collect();
+            mistakes
+                .extend(failures.into_iter().filter(|it| !named.contains(&it.span) && seen.insert((it.span, it.code))));
+            let reach = if place.setting.is_dormant || scope.is_none() { Reach::Sometimes } else { Reach::Always };
+            found.extend(mistakes.into_iter().map(|mistake| reach.weigh(mistake)));
+        }
+        found
     }
+
+    /// The errors come before the warnings.
+    fn failures(&self, place: &Place, module: &Module, scope: &Scope, for_paths: &Scope) -> Vec<Diagnostic> {
+        let mut found = match evaluation::value(place.expr, scope) {
+            Ok(value) => self.misfits(&value, place, module),
+            Err(failures) => failures,
+        };
+        for part in evaluation::reached(place.expr, scope) {
+            if part.is_optional {
+                let failures = evaluation::value(part.expr, &part.scope).err().into_iter().flatten();
+                found.extend(failures.map(|failure| part.reach.weigh(failure)));
+            }
+            found.extend(self.surroundings.mistake(&part, module, for_paths));
+        }
+        found
+    }
+
+    fn misfits(&self, value: &Val, place: &Place, module: &Module) -> Vec<Diagnostic> {
+        let span = place.expr.span;
+        match place.role {
+            Role::Output(output) => Vec::from_iter(roles::exposed_secret(value, output, module, &self.stack.root)),
+            Role::Argument(call, argument) => {
+                let called = self.stack.called(call).into_iter().flat_map(|called| &called.inputs);
+                let declared =
+                    called.filter(|input| input.name == argument.name).zip(self.scopes.get(&call.module.as_ref()));
+                declared.flat_map(|(input, scopes)| inputs::passed(input, value, span, &scopes.unknown)).collect()
+            }
+            role => Vec::from_iter(roles::mistake(value, role, span)),
+        }
+    }
+}
+
+/// `None` in a block that is repeated for nothing, which Terraform never looks into.
+fn inside_dynamic_blocks(place: &Place, outer: &Scope) -> Option<Scope> {
+    place.setting.dynamics.iter().try_fold(outer.clone(), |scope, dynamic| {
+        let [key, value] = scope.any_element(&dynamic.for_each)?;
+        let iterator = Val::object([("key".to_owned(), key), ("value".to_owned(), value)]);
+        Some(scope.with(Reference::Bound(dynamic.iterator.clone()), iterator))
+    })
 }

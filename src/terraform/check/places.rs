@@ -15,9 +15,8 @@ pub struct Place<'a> {
 /// What becomes of the value.
 #[derive(Clone, Copy)]
 pub enum Role<'a> {
-    /// A provider or a provisioner takes it, and only that knows the type.
+    /// A local takes it, or a provider, which alone knows the type.
     Any,
-    Local,
     Count,
     ForEach,
     /// The collection of a dynamic block.
@@ -74,7 +73,7 @@ pub fn places(module: &Module) -> Vec<Place<'_>> {
     }
     for item in &module.items {
         match item {
-            Item::Local(local) => places.add([&local.value], Role::Local, &plain),
+            Item::Local(local) => places.add([&local.value], Role::Any, &plain),
             Item::Resource(resource) => places.resource(resource, &plain),
             Item::Call(call) => places.call(call),
             Item::Gap(_) => {}

@@ -1,0 +1,68 @@
+//! Holds defaults, given values and a call's arguments to their variables.
+
+use super::parts::Reach;
+use super::scope::{Scope, marked};
+use crate::diagnostics::{Code, Diagnostic, Span};
+use crate::eval::{Val, convert};
+use crate::model::{GivenValue, Input, Reference, Value};
+
+/// `scope` is that of the variable's own module.
+pub fn default(input: &Input, scope: &Scope) -> Vec<Diagnostic> {
+    let Some(default) = &input.default else { return Vec::new() };
+    let span = input.default_span.or(input.span);
+    if *default == Value::Null && !input.nullable {
+        let cause = format!("the default of `{}` is null, though `nullable` is false", input.name);
+        return vec![Diagnostic::error(Code::BadValue, span, cause).cure("remove one of the two")];
+    }
+    match fitted(input, &default.into(), span, "the default of") {
+        Ok(value) => violations(input, value, span, scope).map(|error| Reach::Sometimes.weigh(error)).collect(),
+        Err(error) => vec![*error],
+    }
+}
+
+/// Terraform's validation does not look at given values.
+pub fn given(input: &Input, given: &GivenValue, scope: &Scope) -> impl Iterator<Item = Diagnostic> {
+    let found = passed(input, &(&given.value).into(), given.span.or(input.span), scope);
+    found.into_iter().map(|error| Reach::Sometimes.weigh(error))
+}
+
+pub fn passed(input: &Input, value: &Val, span: Span, scope: &Scope) -> Vec<Diagnostic> {
+    match fitted(input, value, span, "the variable") {
+        Ok(value) if value.is_null() && !input.nullable => Vec::from_iter(input.default.is_none().then(|| {
+            let cause = format!("the variable `{}` must not be null", input.name);
+            Diagnostic::error(Code::BadValue, span, cause).cure("give it a value")
+        })),
+        Ok(value) => violations(input, value, span, scope).collect(),
+        Err(error) => vec![*error],
+    }
+}
+
+/// The value that a variable of the root has unless the user gives another.
+pub fn assumed(input: &Input, given: &[GivenValue]) -> Option<Val> {
+    let given = given.iter().find(|given| given.input == input.name).map(|given| &given.value);
+    convert(&given.or(input.default.as_ref())?.into(), &input.ty).ok()
+}
+
+fn fitted(input: &Input, value: &Val, span: Span, subject: &str) -> Result<Val, Box<Diagnostic>> {
+    convert(&marked(value.clone(), input), &input.ty).map_err(|why| {
+        let error = Diagnostic::error(Code::BadValue, span, format!("{subject} `{}` {why}", input.name));
+        Box::new(error.cure("correct the value or the type").related(input.span, "the type is declared here"))
+    })
+}
+
+fn violations(input: &Input, value: Val, span: Span, scope: &Scope) -> impl Iterator<Item = Diagnostic> {
+    let scope = scope.with(Reference::Input(input.name.clone()), value);
+    input.validations.iter().filter_map(move |check| {
+        (scope.value(&check.condition)?.as_bool() == Some(false)).then(|| {
+            let message = scope.value(&check.message).filter(|message| !message.has_sensitive());
+            let cure = message.as_ref().and_then(Val::as_text).unwrap_or("give a value that meets the condition");
+            Diagnostic::error(
+                Code::FailedConstraint,
+                span,
+                format!("this value fails a validation of `{}`", input.name),
+            )
+            .cure(cure.trim().trim_end_matches('.'))
+            .related(check.condition.span, "this is false")
+        })
+    })
+}
