@@ -21,6 +21,7 @@ pub mod catalog;
 
 pub mod tidy;
 
+pub mod expand;
 pub mod graph;
 
 pub mod hot;

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Severity, Sources, Span, StandIn};
+use crate::expand::Expansion;
 use crate::files::Files;
 use crate::hot::lower::StackName;
 use crate::hot::template::Bundle;
@@ -89,13 +90,47 @@ pub fn check(request: &Request, files: &dyn Files) -> Report {
 
 /// Reads and checks any dialect, and gives it as the model. What was written in Terraform is not tidied.
 pub fn load(request: &Request, files: &dyn Files, options: &Options) -> Loaded {
+    load_with(hot::lower::lower, request, files, options)
+}
+
+/// As `load`, for those who want the source's own values. What cannot be converted is unknown, and only a warning.
+pub fn load_values(request: &Request, files: &dyn Files, stack_name: StackName) -> Loaded {
+    let options = Options { stack_name, allowed: Vec::new(), on_refusal: OnRefusal::Nothing };
+    let Loaded { report, mut stack } = load_with(hot::lower::lower_exactly, request, files, &options);
+    if let (Some(stack), Some(name)) = (&mut stack, &options.stack_name.given)
+        && let Some(input) = stack.naming_input().map(str::to_owned)
+    {
+        stack.give(&input, name.as_str().into());
+    }
+    let weigh = |found: Diagnostic| match found.severity {
+        Severity::Note => None,
+        Severity::Loss => {
+            let cause = format!("this is not evaluated as Heat would: {}", found.cause);
+            Some(Diagnostic { severity: Severity::Warning, cause, cure: None, stand_in: None, ..found })
+        }
+        Severity::Warning | Severity::Error => Some(found),
+    };
+    Loaded { report: Report::new(report.sources, report.diagnostics.into_iter().filter_map(weigh)), stack }
+}
+
+/// The instances that a stack would build. What fails on the way goes into the report.
+pub fn expand<'a>(stack: &'a Stack, files: &dyn Files, report: &mut Report) -> Expansion<'a> {
+    let mut found = Diagnostics::default();
+    let expansion = crate::expand::expand(stack, &terraform::Outside::of(stack, files), &mut found);
+    report.add(found, &[]);
+    expansion
+}
+
+type Lowering = fn(&Bundle, &StackName, &mut Diagnostics) -> Stack;
+
+fn load_with(lower: Lowering, request: &Request, files: &dyn Files, options: &Options) -> Loaded {
     let (mut sources, mut diagnostics) = Default::default();
     let goes_on = |diagnostics: &Diagnostics| options.on_refusal == OnRefusal::Partial || !diagnostics.has_errors();
     let stack = match request {
         Request::Hot(request) => {
             let bundle = checked_hot(request, files, &mut sources, &mut diagnostics);
             bundle.filter(|_| goes_on(&diagnostics)).map(|bundle| {
-                let mut stack = hot::lower::lower(&bundle, &options.stack_name, &mut diagnostics);
+                let mut stack = lower(&bundle, &options.stack_name, &mut diagnostics);
                 tidy::tidy(&mut stack, &mut diagnostics);
                 stack
             })

@@ -29,6 +29,8 @@ pub enum Command {
     Convert(Convert),
     /// Find the mistakes in templates, without a cloud
     Check(Check),
+    /// Show the resources and outputs with their values, without a cloud
+    Eval(Eval),
     /// Draw what depends on what
     Graph(Graph),
     /// List what becomes of Heat's resource types
@@ -76,6 +78,15 @@ pub struct Check {
 
     #[command(flatten)]
     pub allowed: Allowed,
+
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Debug, Args)]
+pub struct Eval {
+    /// A template, a Terraform folder or file, or - for standard input
+    pub input: PathBuf,
 
     #[command(flatten)]
     pub reading: Reading,

@@ -6,6 +6,7 @@ mod console;
 mod convert;
 mod disk;
 mod draw;
+mod eval;
 mod folder;
 mod graph;
 mod input;
@@ -30,6 +31,7 @@ pub fn run() -> ExitCode {
     let outcome = match &arguments.command {
         Command::Convert(convert) => convert::run(convert, arguments.format()),
         Command::Check(check) => check::run(check, arguments.format()),
+        Command::Eval(eval) => eval::run(eval, arguments.format()),
         Command::Graph(graph) => graph::run(graph),
         Command::Types(types) => types::run(types, arguments.format()),
     };

@@ -247,7 +247,7 @@ pub fn index(base: &Val, key: &Val) -> Outcome<Val> {
                 }
                 (Some(name), None, _) => open
                     .and_then(|known| known.get(name).cloned())
-                    .unwrap_or_else(|| pending(key.clone(), ty.field(name))),
+                    .unwrap_or_else(|| Val::term(Op::Index, [base.shut(), key.clone()], ty.field(name))),
                 (None, _, Type::Map(_)) => any_of(key, ty.item()),
                 (None, ..) => any_of(key, Type::Any),
             }

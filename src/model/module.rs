@@ -261,6 +261,19 @@ impl ModuleCall {
 }
 
 impl Stack {
+    /// Gives one of the root's inputs a value that wins over any other. Does nothing if there is no such input.
+    pub fn give(&mut self, input: &str, value: Value) {
+        if self.root.inputs.iter().any(|declared| declared.name == input) {
+            self.given.retain(|given| given.input != input);
+            self.given.push(GivenValue { input: input.to_owned(), value, span: Span::NONE });
+        }
+    }
+
+    /// The root's input that takes the stack's name. In Terraform it is the variable that a conversion would write.
+    pub fn naming_input(&self) -> Option<&str> {
+        self.name_input.as_deref().or(self.root.home.as_ref().map(|_| "stack_name"))
+    }
+
     /// `None` for a module that is not installed, or could not be read.
     pub fn called(&self, call: &ModuleCall) -> Option<&Module> {
         self.modules.get(call.module.as_ref()?)

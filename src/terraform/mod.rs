@@ -2,11 +2,13 @@
 
 pub mod check;
 mod names;
+mod outside;
 mod pack;
 pub mod read;
 mod write;
 
 pub use crate::output::{Configuration, File, Role};
 pub use names::{is_configuration, is_loaded, is_state};
+pub use outside::Outside;
 pub use pack::pack;
 pub use write::{gaps, spell, write};

@@ -107,6 +107,12 @@ impl Val {
         self.with_term(Term { attributes: Some(Rc::new(attributes)), facts, ..term.clone() })
     }
 
+    /// Without what is known of an open object. A term that kept it would hold every instance that this one reads.
+    pub(in crate::eval) fn shut(&self) -> Self {
+        let Some(term) = self.as_term().filter(|term| term.attributes.is_some()) else { return self.clone() };
+        Self::term(term.op.clone(), term.operands.iter().cloned(), term.ty.clone()).sensitive_if(self.sensitive)
+    }
+
     /// The unknown result of an operation. It is sensitive if any part of an operand is.
     pub(in crate::eval) fn derived(op: Op, operands: impl IntoIterator<Item = Self>, ty: Type) -> Self {
         let operands: Vec<_> = operands.into_iter().collect();
