@@ -1,7 +1,7 @@
 //! An input's validations as constraints.
 
 use super::facts::{self, arguments, only_argument};
-use super::inputs::{in_heat, is_null_when_empty, parameter_type};
+use super::inputs::{conformed, in_heat, is_null_when_empty, parameter_type};
 use super::pattern::Pattern;
 use crate::diagnostics::{Code, Diagnostic};
 use crate::eval::{self, NoScope};
@@ -39,7 +39,8 @@ fn admitting_default(rule: Rule, test: &Expr, input: &Input) -> Option<Rule> {
         }
         (_, Some(Value::Null)) => None,
         (rule, Some(default)) => {
-            let test = test.clone().substitute(&Reference::Input(input.name.clone()), &default.clone().into());
+            let test =
+                test.clone().substitute(&Reference::Input(input.name.clone()), &conformed(input, default).into());
             (eval::evaluate(&test, &NoScope) == Ok(Value::Bool(true))).then_some(rule)
         }
         (rule, None) => Some(rule),

@@ -1,6 +1,8 @@
 //! What an expression's tree tells about its value.
 
-use crate::model::{BinaryOp, Expr, ExprKind, For, Function as F, Number, Reference, Type, UnaryOp};
+use crate::model::{
+    BinaryOp, Expr, ExprKind, For, Function as F, HeatFunction as Heat, Number, Reference, Type, UnaryOp,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -68,8 +70,25 @@ pub fn is_resource(reference: &Reference) -> bool {
     matches!(reference, Reference::Resource(_) | Reference::Module(_))
 }
 
+/// A resource in the model's form, or in HOT's if the context has put that in its place beforehand.
+fn names_resource(expr: &Expr) -> bool {
+    matches!(expr.kind, ExprKind::Heat(Heat::GetAttr | Heat::GetResource, _))
+        || expr.as_reference().is_some_and(is_resource)
+}
+
 pub fn reads_resources(expr: &Expr) -> bool {
-    expr.references().any(is_resource)
+    expr.descendants().any(names_resource)
+}
+
+/// Whether it is a call of Heat's that stands for an expansion, and whose arguments are still the model's.
+pub fn awaits_arguments(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Heat(Heat::GetParam, path) => path.first().is_some_and(|input| input.as_text().is_none()),
+        ExprKind::Heat(function, _) => {
+            !matches!(function, Heat::GetAttr | Heat::GetResource | Heat::If | Heat::Condition)
+        }
+        _ => false,
+    }
 }
 
 /// Whether it is text, or null. An attribute of unknown type counts, since the context types the others.
@@ -86,6 +105,7 @@ pub fn has_text_items(list: &Expr) -> bool {
 
 fn is_attribute(expr: &Expr) -> bool {
     matches!(expr.root_reference(), Some(Reference::Resource(_)))
+        || matches!(expr.kind, ExprKind::Heat(Heat::GetResource, _))
 }
 
 /// `expr != null`, which the constructors would drop if the type rules null out.

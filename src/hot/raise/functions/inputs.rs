@@ -6,7 +6,7 @@
 use super::facts::{self, Kind, choice, kind};
 use super::{Raiser, constraints, heat};
 use crate::diagnostics::{Code, Diagnostic, Spanned};
-use crate::eval::python;
+use crate::eval::{self, python};
 use crate::hot::template::{Parameter, ParameterType};
 use crate::model::{Expr, For, Function as F, HeatFunction as Heat, Input, Number, Presence, Reference, Type, Value};
 
@@ -18,7 +18,7 @@ pub fn parameter(input: &Input, report: &mut dyn FnMut(Diagnostic)) -> Parameter
     }
     let default = input.default.as_ref().map(|default| match default {
         Value::Null if is_null_when_empty(input) => "".into(),
-        other => in_heat(other.clone()),
+        other => conformed(input, other),
     });
     Parameter {
         span: input.span,
@@ -41,7 +41,36 @@ pub fn parameter_value(input: &Input, value: &Value) -> Option<Value> {
         (Value::Null | Value::Text(_), ParameterType::Json) => Some(Value::Text(python::json(value))),
         (Value::Null, ParameterType::String) => Some("".into()),
         (Value::Null, _) => None,
-        _ => Some(in_heat(value.clone())),
+        _ => Some(conformed(input, value)),
+    }
+}
+
+/// Heat converts nothing inside a `json` parameter, and writes `True` for true in a `string`.
+pub fn conformed(input: &Input, value: &Value) -> Value {
+    let converted = eval::convert(&value.into(), &input.ty).ok().map(|converted| converted.to_plain());
+    in_heat(without_absent(converted.filter(Value::is_known).unwrap_or_else(|| value.clone()), &input.ty))
+}
+
+/// Drops the nulls that converting gave to optional attributes.
+fn without_absent(value: Value, ty: &Type) -> Value {
+    match (value, ty.non_null()) {
+        (Value::List(items), _) => {
+            Value::List(items.into_iter().map(|item| without_absent(item, &ty.item())).collect())
+        }
+        (Value::Map(mut entries), inner) => {
+            if let Type::Object(fields) = inner {
+                let is_optional =
+                    |name: &String| fields.get(name).is_some_and(|field| field.presence != Presence::Required);
+                entries.retain(|name, value| *value != Value::Null || !is_optional(name));
+            }
+            Value::Map(
+                entries
+                    .into_iter()
+                    .map(|(name, value)| (name.clone(), without_absent(value, &ty.field(&name))))
+                    .collect(),
+            )
+        }
+        (other, _) => other,
     }
 }
 

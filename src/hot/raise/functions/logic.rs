@@ -61,6 +61,10 @@ impl Raiser<'_> {
     }
 
     fn test(&mut self, expr: &Expr) -> Option<Expr> {
+        self.deeper(|this| this.outermost_test(expr))
+    }
+
+    fn outermost_test(&mut self, expr: &Expr) -> Option<Expr> {
         let model = match self.settled(expr)? {
             Settled::Model(model) => model,
             Settled::Raised(raised) => match raised.as_text() {

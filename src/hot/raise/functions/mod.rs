@@ -30,13 +30,15 @@ use crate::model::{Expr, ExprKind, HeatFunction as Heat, Input, Reference, Type,
 
 /// Locals that use one another twice, and loops that are written out, multiply an expression.
 const MOST_STEPS: usize = 200_000;
+const MOST_DEPTH: usize = 150;
 
 /// What the module round an expression knows.
 pub trait Context {
     fn report(&mut self, diagnostic: Diagnostic);
 
     /// The HOT form of an input, an attribute, a module's output, `count.index` or an idiom. It is asked first for
-    /// every node, outermost first, and its answer stands as it is. A path that it leaves is added to the `get_param`
+    /// every node, outermost first and with locals written out, and its answer stands as it is.
+    /// A path that it leaves is added to the `get_param`
     /// or `get_attr` that it gives for the path's start. An input is the plain `get_param`.
     fn replace(&mut self, expr: &Expr) -> Option<Expr>;
 
@@ -59,7 +61,7 @@ pub trait Context {
 /// The result holds literals, lists, maps, files and Heat's functions. A gap in it has been reported.
 /// The condition of each `if` stands in place, and the writer gives it a name.
 pub fn express(expr: &Expr, context: &mut dyn Context) -> Expr {
-    context.replace(expr).unwrap_or_else(|| Raiser::new(context, expr.span).express(expr, |_, prepared| prepared))
+    Raiser::new(context, expr.span).express(expr, |_, prepared| prepared)
 }
 
 /// Like [`express`], for what a resource passes to the parameter that `input` became in a nested template.
@@ -101,6 +103,7 @@ struct Raiser<'a> {
     /// They wait, since an attempt that fails has nothing to say.
     notes: Vec<Diagnostic>,
     steps: usize,
+    depth: usize,
 }
 
 fn heat(function: Heat, arguments: impl IntoIterator<Item = Expr>) -> Expr {
@@ -110,7 +113,7 @@ fn heat(function: Heat, arguments: impl IntoIterator<Item = Expr>) -> Expr {
 impl<'a> Raiser<'a> {
     fn new(context: &'a mut dyn Context, span: Span) -> Self {
         let names = yaql::RESERVED.map(String::from).into();
-        Self { context, place: Place::Value, span, names, notes: Vec::new(), steps: 0 }
+        Self { context, place: Place::Value, span, names, notes: Vec::new(), steps: 0, depth: 0 }
     }
 
     fn express(mut self, expr: &Expr, adapt: impl FnOnce(&mut Self, Expr) -> Expr) -> Expr {
@@ -140,6 +143,19 @@ impl<'a> Raiser<'a> {
         (self.steps <= MOST_STEPS).then_some(())
     }
 
+    fn deeper<T>(&mut self, step: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        self.descend()?;
+        let outcome = step(self);
+        self.depth -= 1;
+        outcome
+    }
+
+    fn descend(&mut self) -> Option<()> {
+        self.spend(if self.depth < MOST_DEPTH { 1 } else { MOST_STEPS })?;
+        self.depth += 1;
+        Some(())
+    }
+
     /// The notes of an attempt count only if it succeeds.
     fn attempt<T>(&mut self, attempt: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         let notes = self.notes.len();
@@ -154,13 +170,15 @@ impl<'a> Raiser<'a> {
     fn value(&mut self, expr: &Expr) -> Expr {
         let span = expr.span.or(self.span);
         let outer = std::mem::replace(&mut self.span, span);
-        let raised = match self.settled(expr) {
-            Some(Settled::Raised(raised)) => raised,
-            Some(Settled::Model(model)) => {
-                self.exact(&model).or_else(|| self.fixed(expr, &model)).unwrap_or_else(|| self.lose(&model))
-            }
-            None => Expr::gap(),
-        };
+        let raised = self.deeper(|this| {
+            Some(match this.settled(expr)? {
+                Settled::Raised(raised) => raised,
+                Settled::Model(model) => {
+                    this.exact(&model).or_else(|| this.fixed(expr, &model)).unwrap_or_else(|| this.lose(&model))
+                }
+            })
+        });
+        let raised = raised.unwrap_or_else(Expr::gap);
         self.span = outer;
         let comments = if expr.comments.is_empty() { raised.comments.clone() } else { expr.comments.clone() };
         raised.at(span).commented(comments)
@@ -189,7 +207,7 @@ impl<'a> Raiser<'a> {
         // Lists and maps keep their comments, and a file stays a file.
         let keeps_form = matches!(expr.kind, ExprKind::List(_) | ExprKind::Map(_) | ExprKind::Heat(..))
             || expr.descendants().any(|part| matches!(part.kind, ExprKind::File(_) | ExprKind::TemplateFile(_)));
-        if self.is_in_loop(expr) {
+        if self.is_in_loop(expr) || facts::awaits_arguments(expr) {
             return None;
         }
         self.context.replace(expr).or_else(|| if keeps_form { None } else { self.constant(expr) })

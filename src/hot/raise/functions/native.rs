@@ -98,6 +98,8 @@ impl Raiser<'_> {
             ExprKind::Attribute(base, name) => (&**base, Expr::text(name)),
             ExprKind::Index(base, key) => match (only_argument(F::Reverse, base), kind(base), kind(key)) {
                 (Some(list), ..) => (list, Expr::integer(-1 - key.as_integer().filter(|position| *position >= 0)?)),
+                // A number is also the key of a map.
+                (_, Kind::Unknown, key) if key != Kind::Text && !facts::reads_resources(base) => return None,
                 (_, Kind::Map, _) => (&**base, Expr::template([Expr::clone(key)])),
                 (_, Kind::List, Kind::Text | Kind::Unknown) => (&**base, Expr::clone(key).through(F::ToNumber)),
                 _ if !facts::keeps_form(key) => (&**base, Expr::clone(key).through(F::ToNumber)),

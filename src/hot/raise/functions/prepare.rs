@@ -1,19 +1,16 @@
 //! Makes an expression stand alone: locals written out, references typed, loop variables told apart, and the
-//! conversions that Terraform makes between branches spelled out.
+//! conversions that Terraform makes between branches spelled out. `can` becomes the test that it stands for.
 
 use super::facts::{self, Kind, arguments, kind, only_argument};
-use super::{MOST_STEPS, Raiser};
+use super::{Raiser, attempt};
 use crate::model::{BinaryOp, Expr, ExprKind, For, Function as F, Reference, Type};
-
-/// Every later step recurses over the tree.
-const MOST_DEPTH: usize = 150;
 
 /// What each name that a loop or a template file binds stands for, innermost last.
 type Scope = Vec<(Reference, Expr)>;
 
 impl Raiser<'_> {
     pub fn prepare(&mut self, expr: &Expr) -> Expr {
-        self.prepared(expr.clone(), &Scope::new(), 0)
+        self.prepared(expr.clone(), &Scope::new())
     }
 
     /// A name like `wanted` that is legal in yaql, and that no other loop variable has.
@@ -23,41 +20,42 @@ impl Raiser<'_> {
         names.find(|name| self.names.insert(name.clone())).unwrap_or(wanted)
     }
 
-    fn prepared(&mut self, expr: Expr, scope: &Scope, depth: usize) -> Expr {
-        if self.spend(if depth > MOST_DEPTH { MOST_STEPS } else { 1 }).is_none() {
-            return Expr::gap();
-        }
+    fn prepared(&mut self, expr: Expr, scope: &Scope) -> Expr {
+        self.deeper(|this| Some(this.prepared_node(expr, scope))).unwrap_or_else(Expr::gap)
+    }
+
+    fn prepared_node(&mut self, expr: Expr, scope: &Scope) -> Expr {
         let Expr { kind, span, declared, comments } = expr;
-        let depth = depth + 1;
         let prepared = match kind {
             ExprKind::Reference(reference) => {
-                self.reference(Expr { declared, ..Expr::from(reference).at(span) }, scope, depth)
+                self.reference(Expr { declared, ..Expr::from(reference).at(span) }, scope)
             }
-            ExprKind::For(each) => self.each(*each, scope, depth),
+            ExprKind::For(each) => self.each(*each, scope),
             ExprKind::Splat(base, path) => {
-                let base = self.prepared(*base, scope, depth);
+                let base = self.prepared(*base, scope);
                 let item = (Reference::SplatItem, Expr::from(Reference::SplatItem).typed(base.ty().item()));
-                let path = self.prepared(*path, &[scope.clone(), vec![item]].concat(), depth);
+                let path = self.prepared(*path, &[scope.clone(), vec![item]].concat());
                 ExprKind::Splat(Box::new(base), Box::new(path)).into()
             }
             kind => {
-                let inner = Expr { declared, ..kind.into() }.map_parts(|part| self.prepared(part, scope, depth));
+                let inner = Expr { declared, ..kind.into() }.map_parts(|part| self.prepared(part, scope));
                 let simple = self.unified(inner).simplified();
-                self.validated(assumed(simple))
+                let test = only_argument(F::Can, &simple).and_then(attempt::succeeds);
+                test.unwrap_or_else(|| self.validated(assumed(simple)))
             }
         };
         let comments = if comments.is_empty() { prepared.comments.clone() } else { comments };
         prepared.at(span).commented(comments)
     }
 
-    fn reference(&mut self, expr: Expr, scope: &Scope, depth: usize) -> Expr {
+    fn reference(&mut self, expr: Expr, scope: &Scope) -> Expr {
         let Some(reference) = expr.as_reference() else { return expr };
         if let Some((_, bound)) = scope.iter().rfind(|(name, _)| name == reference) {
             return self.spend(bound.descendants().count()).map_or_else(Expr::gap, |()| bound.clone());
         }
         if let Some(definition) = self.context.definition(reference) {
             let is_replaced = self.context.replace(&expr).is_some();
-            let definition = self.prepared(definition, &Scope::new(), depth);
+            let definition = self.prepared(definition, &Scope::new());
             return if is_replaced { expr.typed(definition.ty()) } else { definition };
         }
         if let Reference::Input(name) = reference
@@ -74,8 +72,8 @@ impl Raiser<'_> {
         }
     }
 
-    fn each(&mut self, each: For, scope: &Scope, depth: usize) -> Expr {
-        let source = self.prepared(each.source, scope, depth);
+    fn each(&mut self, each: For, scope: &Scope) -> Expr {
+        let source = self.prepared(each.source, scope);
         let index_type = match kind(&source) {
             _ if facts::is_set(&source) => source.ty().item(),
             Kind::List => Type::Number,
@@ -89,7 +87,7 @@ impl Raiser<'_> {
             unique
         };
         let (index, item) = (each.index.map(|index| bind(index, index_type)), bind(each.item, source.ty().item()));
-        let mut inner = |part| self.prepared(part, &scope, depth);
+        let mut inner = |part| self.prepared(part, &scope);
         let (key, value, filter) = (each.key.map(&mut inner), inner(each.value), each.filter.map(&mut inner));
         For { index, item, source, key, value, grouped: each.grouped, filter }.into()
     }
@@ -97,7 +95,7 @@ impl Raiser<'_> {
     /// A part of a template file, with the file's variables in their places.
     pub fn filled(&mut self, part: &Expr, variables: &[(String, Expr)]) -> Expr {
         let scope = variables.iter().map(|(name, value)| (Reference::Bound(name.clone()), value.clone())).collect();
-        self.prepared(part.clone(), &scope, 0)
+        self.prepared(part.clone(), &scope)
     }
 
     /// Whether a validation of the input that `expr` starts from is a test that `wanted` accepts.

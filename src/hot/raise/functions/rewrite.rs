@@ -93,7 +93,7 @@ impl Raiser<'_> {
                 }
             }
             (F::Try, _) => attempt::first_success(given)?,
-            (F::Can, [only]) if facts::only_argument(F::ToString, only).is_none() => attempt::succeeds(only)?,
+
             (F::Lookup, [map, key]) => map.clone().index(key.clone()),
             (F::Lookup, [map, key, default]) if map.as_map().is_some() => {
                 let name = self.constant(key)?;

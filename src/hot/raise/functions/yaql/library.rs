@@ -4,6 +4,7 @@ use super::code::Code;
 use super::numbers::whole_if_possible;
 use super::{MAP_ITEMS, Translator};
 use crate::diagnostics;
+use crate::hot::raise::functions::attempt::succeeds;
 use crate::hot::raise::functions::facts::{self, Kind, arguments, item_kind, kind, only_argument};
 use crate::hot::raise::functions::pattern::{self, Pattern};
 use crate::hot::raise::functions::{format, heat};
@@ -224,15 +225,14 @@ impl Translator<'_, '_> {
 
     /// The single steps that `attempt::succeeds` leaves.
     fn can(&mut self, attempt: &Expr) -> Option<Code> {
+        attempt.parts().into_iter().try_for_each(|part| succeeds(part).map(drop))?;
         if let Some([source, text]) = arguments(F::Regex, attempt) {
             return Some(Code::fill(
                 "regex(@a).matches(@b)",
                 &[Code::text(&self.pattern(source)?.python), self.text(text)?],
             ));
         }
-        if let Some(value) =
-            only_argument(F::ToString, attempt).filter(|value| super::super::attempt::succeeds(value).is_some())
-        {
+        if let Some(value) = only_argument(F::ToString, attempt) {
             return Some(Code::fill("not (isList(@a) or isDict(@a))", &[self.term(value)?]));
         }
         let ExprKind::Index(base, key) = &attempt.kind else { return None };

@@ -63,6 +63,13 @@ impl Raiser<'_> {
 impl Translator<'_, '_> {
     /// Any part. What yaql cannot say becomes data, if no loop round it has a share in it.
     fn term(&mut self, expr: &Expr) -> Option<Code> {
+        self.raiser.descend()?;
+        let code = self.code_or_datum(expr);
+        self.raiser.depth -= 1;
+        code
+    }
+
+    fn code_or_datum(&mut self, expr: &Expr) -> Option<Code> {
         self.has_collection |= kind(expr).is_collection();
         let model = match self.raiser.settled(expr)? {
             Settled::Raised(raised) => return self.datum(raised),
