@@ -3,7 +3,9 @@
 use crate::hot::template::Template;
 use crate::model::{Comments, Expr, ExprKind, HeatFunction as Heat};
 
-const LONGEST_WORD: usize = 20;
+const LONGEST_WORD: usize = 30;
+const LONGEST_NAME: usize = 50;
+const RELATIONS: [(&str, &str); 4] = [(">", "above"), (">=", "at_least"), ("<", "below"), ("<=", "at_most")];
 
 pub struct Conditions(pub Vec<(String, Expr, Comments)>);
 
@@ -21,7 +23,7 @@ impl Conditions {
         if let Some((name, ..)) = self.0.iter().find(|(_, known, _)| known == condition) {
             return name.clone();
         }
-        let wanted = described(condition, true).unwrap_or_else(|| {
+        let wanted = described(condition, true).filter(|name| name.len() <= LONGEST_NAME).unwrap_or_else(|| {
             condition.descendants().find_map(parameter).map_or("condition".to_owned(), |name| name + "_condition")
         });
         let mut names = std::iter::once(wanted.clone()).chain((2_usize..).map(|number| format!("{wanted}_{number}")));
@@ -38,10 +40,23 @@ fn described(condition: &Expr, holds: bool) -> Option<String> {
     match (function, arguments.as_slice()) {
         (Heat::GetParam, _) => Some(format!("{not}{}", parameter(condition)?)),
         (Heat::Not, [inner]) => described(inner, !holds),
-        (Heat::Equals, [left, right]) if right.as_text() == Some("") || right.as_list() == Some(&[]) => {
-            Some(format!("{}_{}", if holds { "no" } else { "has" }, parameter(left)?))
+        (Heat::Contains, [item, all]) => {
+            Some(format!("{}_{not}in_{}", word(item)?, parameter(all).unwrap_or("list".to_owned())))
         }
-        (Heat::Equals, [left, right]) if right.is_null() => {
+        (Heat::Yaql, [expression, _]) => {
+            let [name, sign, bound] = *expression.as_text()?.strip_prefix("$.data.")?.split(' ').collect::<Vec<_>>()
+            else {
+                return None;
+            };
+            let (_, relation) = RELATIONS.iter().find(|(known, _)| *known == sign)?;
+            Some(format!("{}_{not}{relation}_{}", word(&Expr::text(name))?, word(&Expr::text(bound))?))
+        }
+        (Heat::Equals, [left, right])
+            if right.is_null()
+                || right.as_text() == Some("")
+                || right.as_list() == Some(&[])
+                || right.as_map() == Some(&[]) =>
+        {
             Some(format!("{}_{}", if holds { "no" } else { "has" }, parameter(left)?))
         }
         (Heat::Equals, [left, right]) => Some(format!("{}_is_{not}{}", parameter(left)?, word(right)?)),

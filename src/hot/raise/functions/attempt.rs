@@ -1,6 +1,7 @@
 //! `try` and `can`. Neither Heat nor yaql catches a failure, so a test stands before the value.
 
 use super::facts::{self, Kind, choice, is_there, kind};
+use super::loops::as_completion;
 use crate::model::{BinaryOp, Expr, ExprKind, Function as F, Reference, Type};
 
 const NUMBER: &str = r"^[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?$";
@@ -49,6 +50,9 @@ pub fn succeeds(expr: &Expr) -> Option<Expr> {
         ExprKind::Binary(..) | ExprKind::Unary(..) => all(expr.parts(), |operand| {
             is_scalar(operand).filter(|_| matches!(kind(operand), Kind::Number | Kind::Bool))
         })?,
+        ExprKind::For(each) if as_completion(expr).is_some() && succeeds(&each.value)?.as_bool()? => {
+            is_set(&each.source)?
+        }
         _ if expr.parts().is_empty() => Expr::bool(true),
         _ => return None,
     })
@@ -95,6 +99,7 @@ fn is_scalar(expr: &Expr) -> Option<Expr> {
 
 /// Whether a value that is there has this key or position.
 fn has(base: &Expr, key: &Expr) -> Expr {
+    let base = as_completion(base).map_or(base, |each| &each.source);
     let is_not_null = base.clone().differs(Expr::null());
     match (base.ty().non_null(), key.as_text()) {
         (Type::Object(fields), Some(name)) => is_not_null.and(Expr::bool(fields.contains_key(name))),

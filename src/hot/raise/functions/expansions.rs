@@ -45,6 +45,12 @@ pub fn inserted_value(expr: &Expr) -> Option<Expr> {
     values.take(MOST_GUESSES).find(|value| lowers_to(&insertion(Expr::clone(value)), expr)).cloned()
 }
 
+/// The list of which these are the items as `list_join` makes text of them.
+pub fn loosely_joined(texts: &Expr) -> Option<Expr> {
+    let whole = Expr::call(F::Join, [Expr::text(" "), texts.clone()]);
+    loose_join(&whole).filter(|guess| lowers_to(guess, &whole))?.parts().pop().cloned()
+}
+
 fn insertion(value: Expr) -> Expr {
     heat(Heat::StrReplace, [Expr::text(KEY), Expr::object([(KEY, value)])])
 }
@@ -130,7 +136,7 @@ fn lowers_to(guess: &Expr, expr: &Expr) -> bool {
 }
 
 /// The same whatever the loop variables are called.
-fn canonical(expr: Expr) -> Expr {
+pub fn canonical(expr: Expr) -> Expr {
     fn renamed(mut expr: Expr, names: &HashMap<String, String>) -> Expr {
         let mut inner = names.clone();
         match &mut expr.kind {

@@ -75,7 +75,15 @@ impl Raiser<'_> {
             return None;
         }
         let placeholder = |name: &str| format!("<%{name}%>");
-        let texts = || each.value.descendants().filter_map(Expr::as_text);
+        let files: Vec<_> = each
+            .value
+            .descendants()
+            .filter_map(|part| match &part.kind {
+                ExprKind::TemplateFile(file) => Some(&file.template),
+                _ => None,
+            })
+            .collect();
+        let texts = || files.iter().copied().chain([&each.value]).flat_map(Expr::descendants).filter_map(Expr::as_text);
         if columns.iter().any(|(.., name)| texts().any(|text| text.contains(&placeholder(name)))) {
             return None;
         }
@@ -114,10 +122,49 @@ fn only_inserts(expr: &Expr, variable: &Reference, holes: &[&Expr]) -> bool {
         _ if holes.contains(&expr) || !expr.mentions(variable) => true,
         ExprKind::Template(_) | ExprKind::List(_) | ExprKind::Map(_) => expr.parts().into_iter().all(inside),
         ExprKind::Conditional(test, then, otherwise) => !test.mentions(variable) && inside(then) && inside(otherwise),
+        ExprKind::TemplateFile(file) => file.variables.iter().all(|(name, value)| {
+            let used = Expr::bound(name, Type::Any);
+            !value.mentions(variable) || inside(value) && only_inserts(&file.template, &bound(name), &[&used])
+        }),
         ExprKind::For(inner) => {
             let steers = |part: &Expr| part.mentions(variable);
             !steers(&inner.source) && !inner.key.iter().chain(&inner.filter).any(steers) && inside(&inner.value)
         }
         _ => false,
     }
+}
+
+/// A loop that makes an object of each item and keeps every position or key, as reading an input with optional
+/// attributes does.
+pub fn as_completion(expr: &Expr) -> Option<&For> {
+    facts::as_loop(expr).filter(|each| {
+        let keeps_places = match (&each.key, &each.index) {
+            (Some(key), Some(index)) => key.as_reference() == Some(&bound(index)) && kind(&each.source) == Kind::Map,
+            (key, _) => key.is_none() && kind(&each.source) == Kind::List && !facts::is_set(&each.source),
+        };
+        let reads_index = each.index.iter().any(|index| each.value.mentions(&bound(index)));
+        keeps_places && !reads_index && !each.grouped && each.filter.is_none() && each.value.as_map().is_some()
+    })
+}
+
+/// One item of such a loop, without the others.
+pub fn one_round(all: &Expr, key: &Expr) -> Option<Expr> {
+    let each = as_completion(all)?;
+    let item = each.source.clone().index(key.clone());
+    Some(with_item(&each.value, &each.item, &item))
+}
+
+/// A loop over such a loop as one, which reads only the attributes that it needs.
+pub fn fused(each: &For) -> Option<Expr> {
+    let inner = as_completion(&each.source)?;
+    let object = with_item(&inner.value, &inner.item, &Expr::bound(&each.item, inner.source.ty().item()));
+    let filled = |part: &Expr| part.clone().substitute(&bound(&each.item), &object);
+    let (key, value, filter) = (each.key.as_ref().map(filled), filled(&each.value), each.filter.as_ref().map(filled));
+    Some(For { source: inner.source.clone(), key, value, filter, ..each.clone() }.into())
+}
+
+/// Unlike `substitute`, it keeps the type that each use of the variable declares.
+fn with_item(value: &Expr, variable: &str, item: &Expr) -> Expr {
+    let is_variable = |part: &Expr| part.as_reference() == Some(&bound(variable));
+    value.clone().rewrite(&mut |part| if is_variable(&part) { item.clone().typed(part.ty()) } else { part })
 }

@@ -2,6 +2,7 @@
 //! conversions that Terraform makes between branches spelled out. `can` becomes the test that it stands for.
 
 use super::facts::{self, Kind, arguments, kind, only_argument};
+use super::pattern::Pattern;
 use super::{Raiser, attempt};
 use crate::model::{BinaryOp, Expr, ExprKind, For, Function as F, Reference, Type};
 
@@ -39,7 +40,7 @@ impl Raiser<'_> {
             }
             kind => {
                 let inner = Expr { declared, ..kind.into() }.map_parts(|part| self.prepared(part, scope));
-                let simple = self.unified(inner).simplified();
+                let simple = typed_search(self.unified(inner).simplified());
                 let test = only_argument(F::Can, &simple).and_then(attempt::succeeds);
                 test.unwrap_or_else(|| self.validated(assumed(simple)))
             }
@@ -199,6 +200,12 @@ impl Raiser<'_> {
     }
 }
 
+/// A pattern without groups finds text.
+fn typed_search(expr: Expr) -> Expr {
+    let pattern = arguments(F::RegexAll, &expr).and_then(|given| Pattern::of(given.first()?.as_text()?));
+    if pattern.is_some_and(|pattern| pattern.groups() == 0) { expr.typed(Type::list(Type::Text)) } else { expr }
+}
+
 fn members(collection: &mut Expr) -> Vec<&mut Expr> {
     match &mut collection.kind {
         ExprKind::List(items) => items.iter_mut().collect(),
@@ -226,7 +233,7 @@ fn starts_json(check: &Expr, value: &Expr, sign: &str) -> bool {
 
 /// Settles `choice == null` where one branch is null, and inside each branch a choice by the same test. Both come
 /// from an input that reads empty text as null.
-fn assumed(expr: Expr) -> Expr {
+pub fn assumed(expr: Expr) -> Expr {
     match expr.kind {
         ExprKind::Binary(op @ (BinaryOp::Equal | BinaryOp::NotEqual), ref left, ref right) if right.is_null() => {
             match &left.kind {

@@ -1,7 +1,8 @@
 //! Says an expression with fewer kinds of expression, for HOT's functions and for yaql alike.
 
 use super::facts::{self, Kind, choice, is_there, kind};
-use super::{Raiser, attempt, format, heat};
+use super::prepare::assumed;
+use super::{Raiser, attempt, format, heat, loops};
 use crate::hot::lower::functions::branches;
 use crate::model::{BinaryOp as Op, Expr, ExprKind, For, Function as F, HeatFunction as Heat, Reference, Type};
 
@@ -21,15 +22,17 @@ impl Raiser<'_> {
                 let (last, others) = given.split_last()?;
                 Expr::call(*function, [others, last.as_list()?].concat())
             }
-            ExprKind::For(each) => self.unrolled(each)?,
+            ExprKind::For(each) => self.unrolled(each).or_else(|| loops::fused(each))?,
             ExprKind::Splat(base, path) => self.splat(base, path)?,
             ExprKind::Conditional(test, then, otherwise) => {
                 Expr::clone(if self.constant(test)?.as_bool()? { then } else { otherwise })
             }
-            ExprKind::Attribute(base, name) => self.step(base, &Expr::text(name))?,
+            ExprKind::Attribute(base, name) => {
+                loops::one_round(base, &Expr::text(name)).or_else(|| self.step(base, &Expr::text(name)))?
+            }
             ExprKind::Index(base, key) => match branches(expr) {
                 Some((test, then, otherwise)) => choice(test, then, otherwise),
-                None => self.step(base, key)?,
+                None => loops::one_round(base, key).or_else(|| self.step(base, key))?,
             },
             ExprKind::Binary(op, left, right) if right.literal().is_some() => compared_choice(*op, left, right)?,
             _ => return None,
@@ -52,6 +55,12 @@ impl Raiser<'_> {
                 Some(into(otherwise))
             }
             ExprKind::List(_) | ExprKind::Map(_) => Some(into(base)),
+            ExprKind::Index(all, round) if loops::as_completion(all).is_some() => {
+                Some(into(&loops::one_round(all, round)?))
+            }
+            ExprKind::Attribute(all, name) if loops::as_completion(all).is_some() => {
+                Some(into(&loops::one_round(all, &Expr::text(name))?))
+            }
             _ if known != *key => Some(base.clone().index(known)),
             _ => None,
         }
@@ -92,8 +101,11 @@ impl Raiser<'_> {
                     None => return None,
                 }
             }
-            (F::Try, _) => attempt::first_success(given)?,
+            (F::Try, _) => assumed(attempt::first_success(given)?),
 
+            (F::JsonEncode, [scalar]) if matches!(scalar.ty(), Type::Number | Type::Bool) => {
+                scalar.clone().through(F::ToString)
+            }
             (F::Lookup, [map, key]) => map.clone().index(key.clone()),
             (F::Lookup, [map, key, default]) if map.as_map().is_some() => {
                 let name = self.constant(key)?;
@@ -106,13 +118,23 @@ impl Raiser<'_> {
                 let wrapped = length.map_or((position == 0).then_some(0), |length| position.checked_rem(length))?;
                 list.clone().index(Expr::integer(wrapped))
             }
+            (F::Length | F::Keys, [all]) if loops::as_completion(all).is_some() => {
+                loops::as_completion(all)?.source.clone().through(function)
+            }
             (F::Length, [list]) if !facts::is_set(list) => Expr::integer(list.as_list()?.len().try_into().ok()?),
             (F::Coalesce, [rest @ .., last]) => rest.iter().rfold(last.clone(), |fallback, value| {
+                // Optional text is null when it is empty.
+                let (is_given, value) = match &value.kind {
+                    ExprKind::Conditional(test, null, given) if null.is_null() => {
+                        (Expr::clone(test).negated(), &**given)
+                    }
+                    _ => (Expr::bool(true), value),
+                };
                 let may_be_text = matches!(kind(value), Kind::Text | Kind::Unknown);
                 let is_filled = if may_be_text { value.clone().differs(Expr::text("")) } else { Expr::bool(true) };
                 let is_set =
                     if facts::reads_resources(value) { is_there(value) } else { value.clone().differs(Expr::null()) };
-                choice(is_set.and(is_filled), value.clone(), fallback)
+                choice(is_given.and(is_set).and(is_filled), value.clone(), fallback)
             }),
             (F::CoalesceList, [rest @ .., last]) => rest.iter().rfold(last.clone(), |fallback, list| {
                 let is_filled = list.clone().through(F::Length).binary(Op::Greater, Expr::integer(0));

@@ -92,14 +92,15 @@ impl Raiser<'_> {
 
     pub fn join(&mut self, delimiter: &Expr, lists: &[Expr]) -> Option<Expr> {
         let lists = if let [only] = lists { arguments(F::Concat, only).unwrap_or(lists) } else { lists };
-        let lists: Vec<_> = lists.iter().map(without_empty_fallbacks).collect();
-        if !lists.iter().all(|list| list.as_list().is_some() || facts::has_text_items(list) || is_optional_texts(list))
-        {
-            return None;
-        }
         let function = if lists.len() > 1 { Heat::ListJoin } else { Heat::ListJoinText };
+        let is_texts = |list: &Expr| list.as_list().is_some() || facts::has_text_items(list) || is_optional_texts(list);
+        let joined = |list: &Expr| {
+            let loose = super::expansions::loosely_joined(list).filter(|_| function == Heat::ListJoin);
+            loose.or_else(|| Some(without_empty_fallbacks(list).clone()).filter(is_texts))
+        };
+        let lists: Vec<_> = lists.iter().map(joined).collect::<Option<_>>()?;
         let mut raised = vec![self.text(delimiter)];
-        for list in lists {
+        for list in &lists {
             raised.push(match list.as_list() {
                 Some(items) => Expr::list(
                     items.iter().map(|item| self.text(without_empty_fallback(item)).commented(item.comments.clone())),

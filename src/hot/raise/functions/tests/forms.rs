@@ -1,14 +1,14 @@
+use super::{Bench, module_of};
+use crate::hot::write::tests::written;
+
+/// Each output stands under the expression that it was raised from.
 #[test]
-fn dump() {
+fn what_each_expression_becomes() {
     let expressions: Vec<_> = include_str!("expressions.txt").lines().collect();
-    let module = super::module_of(&expressions);
-    let mut bundle = super::Bench::new(&module).raise();
-    for (o, e) in bundle.root.outputs.values_mut().zip(&expressions) {
-        o.comments = vec![e.to_string()];
+    let module = module_of(&expressions);
+    let mut bundle = Bench::new(&module).raise();
+    for (output, source) in bundle.root.outputs.values_mut().zip(expressions) {
+        output.comments = vec![source.to_owned()];
     }
-    std::fs::write(
-        "/tmp/hx_dump.yaml",
-        &crate::hot::write::write(&bundle, None, &mut Default::default()).files[0].content,
-    )
-    .unwrap();
+    insta::assert_snapshot!(written(&bundle).files[0].content);
 }

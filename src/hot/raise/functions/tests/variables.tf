@@ -28,6 +28,11 @@ variable "rules" {
   type = list(object({ port = number, protocol = optional(string, "tcp") }))
 }
 
+variable "nodes" {
+  type    = map(object({ size = optional(number, 1) }))
+  default = { web = {}, db = { size = "4" } }
+}
+
 locals {
   prefix = "${var.t}-web"
   sizes  = { a = 1, web = 2 }

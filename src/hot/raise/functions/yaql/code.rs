@@ -81,14 +81,10 @@ impl Code {
         Self::enclosed(&format!("{}.{method}(", receiver.strip_suffix(TO_LIST).unwrap_or(&receiver)), lambdas, ")")
     }
 
-    /// The whole expression.
+    /// The whole expression. Heat makes a list of a query at its end.
     pub fn finish(&self) -> String {
         let whole = self.bound(DATA, "$.data");
-        whole
-            .strip_suffix(TO_LIST)
-            .filter(|query| Self(whole.clone()).is_atom() && query.ends_with(')'))
-            .unwrap_or(&whole)
-            .to_owned()
+        whole.strip_suffix(TO_LIST).unwrap_or(&whole).to_owned()
     }
 
     fn bound(&self, variable: &str, value: &str) -> String {
@@ -108,14 +104,14 @@ impl Code {
         for (slot, argument) in SLOTS.into_iter().zip(arguments) {
             let mark = format!("@{slot}");
             let is_receiver = form.starts_with(&mark) && form.matches(&mark).count() == 1;
-            filling.push(if is_receiver || !has_lambda && (argument.is_plain() || form.matches(&mark).count() < 2) {
-                argument.clone()
-            } else if argument.is_plain() && !argument.0.contains([NEAR, FAR]) {
-                argument.clone()
+            // Inside a lambda only a literal means the same.
+            let is_cheap = argument.is_plain() && !(has_lambda && argument.0.contains([NEAR, FAR]));
+            if is_receiver || is_cheap || !form.contains(&mark) || !has_lambda && form.matches(&mark).count() < 2 {
+                filling.push(argument.clone());
             } else {
                 names.push(Self(slot.to_owned()).rule(argument));
-                Self(format!("${slot}"))
-            });
+                filling.push(Self(format!("${slot}")));
+            }
         }
         let mut pieces = form.split('@');
         let mut filled = pieces.next().unwrap_or_default().to_owned();
@@ -124,7 +120,11 @@ impl Code {
             let Some((_, argument)) = SLOTS.iter().zip(&filling).find(|(name, _)| **name == slot) else { continue };
             let stands_alone = (filled.ends_with(['(', '[']) || filled.ends_with(", ") || filled.ends_with("=> "))
                 && rest.starts_with([')', ']', ',']);
-            let written = if stands_alone { argument.unbound() } else { argument.operand() };
+            let written = match stands_alone {
+                true if filled.ends_with('(') && rest.starts_with(')') => argument.0.clone(),
+                true => argument.unbound(),
+                false => argument.operand(),
+            };
             let is_queried = QUERIES.iter().any(|query| rest.starts_with(query));
             filled += written.strip_suffix(TO_LIST).filter(|_| is_queried).unwrap_or(&written);
             filled += rest;

@@ -66,7 +66,7 @@ fn plain_form(function: F, given: &[Expr]) -> Option<&'static str> {
         (F::ZipMap, _) => "@a.zip(@b).toDict($[0], $[1])",
         (F::SetSubtract, [set, _]) if has_order(set) => "@a.where(not ($ in @b)).distinct().orderBy($).toList()",
         (F::SetIntersection, [set, _]) if has_order(set) => "@a.where($ in @b).distinct().orderBy($).toList()",
-        (F::SetUnion, [set, _]) if has_order(set) => "(@a + @b).distinct().orderBy($).toList()",
+        (F::SetUnion, [set, _]) if has_order(set) => "@a.concat(@b).distinct().orderBy($).toList()",
         (F::ToSet, [list]) if has_order(list) => "@a.distinct().orderBy($).toList()",
         _ => return None,
     })
@@ -118,8 +118,8 @@ impl Translator<'_, '_> {
                 let form = "concat(switch(@a < 0 => '-', true => ''), '0' * (@b - str(@a).len()), str(abs(@a)))";
                 Code::fill(form, &[self.number(number)?, width])
             }
-            (F::CidrHost | F::CidrSubnet | F::CidrNetmask, [prefix, ..]) => {
-                Code::fill(&self.network(function, prefix)?, &self.arguments(function, given)?)
+            (F::CidrHost | F::CidrSubnet | F::CidrNetmask, _) => {
+                Code::fill(&self.network(function, given)?, &self.arguments(function, given)?)
             }
             (F::Replace, [text, old, new]) => self.replace(text, old, new)?,
             (F::Regex | F::RegexAll, [pattern, text]) => self.search(function, pattern, text)?,

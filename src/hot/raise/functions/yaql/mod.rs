@@ -80,9 +80,9 @@ impl Translator<'_, '_> {
         }
         // Heat evaluates all data, also a resource that is switched off. Only `if` leaves a branch alone.
         let is_guard = matches!(model.kind, ExprKind::Conditional(..)) && facts::reads_resources(&model);
-        let is_written = matches!(model.kind, ExprKind::List(_) | ExprKind::Map(_));
+        let is_written = matches!(model.kind, ExprKind::List(_) | ExprKind::Map(_)) && !model.parts().is_empty();
         let as_data = match self.raiser.place {
-            Place::Value if is_guard || is_written => self.raiser.attempt(|raiser| raiser.native(&model)),
+            Place::Value if is_guard => self.raiser.attempt(|raiser| raiser.native(&model)),
             _ if is_written => self.raiser.constant(&model),
             _ => None,
         };
@@ -107,6 +107,9 @@ impl Translator<'_, '_> {
     fn datum(&mut self, raised: Expr) -> Option<Code> {
         if let Some(scalar) = raised.literal().as_ref().and_then(Code::scalar) {
             return Some(scalar);
+        }
+        if raised.as_list() == Some(&[]) || raised.as_map() == Some(&[]) {
+            return self.code(&raised);
         }
         if self.raiser.place == Place::Condition && !fits_condition(&raised) {
             return None;
@@ -257,6 +260,7 @@ impl Translator<'_, '_> {
         }
         let value = self.term(&each.value)?;
         Some(match &each.key {
+            None if value == Code::variable(&each.item) && each.filter.is_none() => rounds,
             None if value == Code::variable(&each.item) => Code::fill("@a.toList()", &[rounds]),
             None => Code::fill("@a.toList()", &[rounds.query("select", &each.item, &[value])]),
             Some(key) if each.grouped => {

@@ -1,10 +1,12 @@
 //! Arithmetic. Terraform has one kind of number, where Python has integers and floats.
 
+use ipnet::Ipv4Net;
+
 use super::Translator;
 use super::code::Code;
 use crate::diagnostics;
 use crate::hot::raise::functions::facts::{self, Kind, kind};
-use crate::model::{BinaryOp as Op, Expr, ExprKind, Function as F, Number, UnaryOp};
+use crate::model::{BinaryOp as Op, Expr, ExprKind, Function as F, Number, Reference, UnaryOp};
 
 /// `$p` is the network as its address and its prefix's length, `$q` its size and `$r` its first address.
 const NETWORK: &str = "let(p => @a.split('/')) -> let(q => pow(2, 32 - int($p[1])), \
@@ -67,10 +69,16 @@ impl Translator<'_, '_> {
     }
 
     /// The form of `cidrhost`, `cidrsubnet` or `cidrnetmask`.
-    pub fn network(&mut self, function: F, prefix: &Expr) -> Option<String> {
+    pub fn network(&mut self, function: F, given: &[Expr]) -> Option<String> {
+        let prefix = given.first()?;
         let known = self.raiser.constant(prefix);
-        let default = |reference: &crate::model::Reference| match reference {
-            crate::model::Reference::Input(name) => self.raiser.context.input(name)?.default.clone().map(Expr::from),
+        let added_bits = given.get(1).and_then(|bits| self.raiser.constant(bits)?.as_integer());
+        let network = known.as_ref().and_then(|known| known.as_text()?.parse().ok());
+        if let Some(form) = network.and_then(|network| within_octet(function, network, added_bits)) {
+            return Some(form);
+        }
+        let default = |reference: &Reference| match reference {
+            Reference::Input(name) => self.raiser.context.input(name)?.default.clone().map(Expr::from),
             _ => None,
         };
         let samples: Vec<_> =
@@ -91,4 +99,27 @@ impl Translator<'_, '_> {
             _ => format!("let(d => 4294967296 - pow(2, 32 - int(@a.split('/')[1]))) -> {DOTTED}"),
         })
     }
+}
+
+/// The short form, for a known network of which a single octet is counted up.
+fn within_octet(function: F, network: Ipv4Net, added_bits: Option<i128>) -> Option<String> {
+    let start = network.prefix_len();
+    let end = if function == F::CidrHost { 32 } else { start.checked_add(added_bits?.try_into().ok()?)? };
+    let octet = Some(start / 8).filter(|octet| *octet < 4 && end <= 8 * (octet + 1))?;
+    let (count, step) = (1_u16 << (end - start), 1_u16 << (8 * (octet + 1) - end));
+    let (mut number, length) = match function {
+        F::CidrHost => (format!("@b.assert($ >= -{count} and $ < {count}) mod {count}"), String::new()),
+        _ => (format!("@c.assert($ >= 0 and $ < {count})"), format!("/{end}")),
+    };
+    let octets = network.network().octets();
+    let (before, [first, after @ ..]) = octets.split_at_checked(octet.into())? else { return None };
+    if step > 1 {
+        number += &format!(" * {step}");
+    }
+    if *first > 0 {
+        number += &format!(" + {first}");
+    }
+    let before: String = before.iter().map(|octet| format!("{octet}.")).collect();
+    let after = ".0".repeat(after.len()) + &length;
+    Some(format!("concat('{before}', str({number}){})", if after.is_empty() { after } else { format!(", '{after}'") }))
 }
