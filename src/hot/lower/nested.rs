@@ -13,10 +13,13 @@ use super::resource::Subject;
 use super::scope::Scope;
 use super::services;
 use crate::catalog::IdForm;
-use crate::diagnostics::Code;
+use crate::catalog::objects::{IMAGE, NETWORK, PORT, ROUTER, SUBNET};
+use crate::diagnostics::{Code, Diagnostic};
 use crate::hot::read;
 use crate::hot::template::{self, Definition, Parameter, ParameterType, TemplateId};
-use crate::model::{Argument, Comments, Expr, ExprKind, Function, Item, Module, ModuleCall, Reference, Type, Value};
+use crate::model::{
+    Address, Argument, Comments, Expr, ExprKind, Function, Item, Module, ModuleCall, Reference, Type, Value,
+};
 
 impl Scope<'_> {
     pub fn call(&mut self, id: TemplateId, definition: &Definition, resource: &template::Resource) -> Subject {
@@ -228,6 +231,22 @@ impl Scope<'_> {
                 };
                 written.as_ref().map_or(absent, |written| self.whole_expression(written))
             }
+        }
+    }
+
+    /// Terraform reads a module's data sources only while applying, if the module waits for something that changes.
+    pub fn note_late_lookups(&mut self, item: &Item) {
+        let Item::Call(call) = item else { return };
+        let lookups = call.module.iter().filter_map(|key| self.run.modules.get(key)).flat_map(|module| &module.lookups);
+        let is_fixed = |address: &Address| {
+            [NETWORK, SUBNET, PORT, ROUTER, IMAGE].iter().any(|object| object.resource == address.type_name)
+        };
+        let mut found = lookups.filter_map(Item::reference);
+        if !call.depends_on.is_empty()
+            && found.any(|lookup| matches!(lookup, Reference::Resource(address) if is_fixed(&address)))
+        {
+            let cause = "this module looks objects up, so a change in what it waits for can plan replacements: apply that change first, with -target";
+            self.report(Diagnostic::note(Code::Handling, call.span, cause));
         }
     }
 

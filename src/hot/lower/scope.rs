@@ -72,6 +72,7 @@ impl<'a> Scope<'a> {
         items.extend(template.resources.keys().filter_map(|name| scope.lowered.remove(name)).flatten());
         items.append(&mut scope.items);
         implicit::add_dependencies(&mut items, &scope.lookups, &scope.run.modules);
+        items.iter().for_each(|item| scope.note_late_lookups(item));
 
         let mut module =
             Module { comments: heading(template), items, lookups: scope.lookups, outputs, ..Module::default() };
