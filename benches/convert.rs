@@ -1,4 +1,4 @@
-//! Times `stackport convert` as a whole process, from its start to the written folder.
+//! Times `stackport convert` as a whole process, from its start to the written folder, and `check` on Terraform roots.
 //!
 //! `cargo bench --bench convert [-- PATH...]` takes folders to search for templates, or indexes of them. Without a
 //! path it takes the examples.
@@ -35,10 +35,11 @@ fn main() -> Result<()> {
             ensure!(converted, "{} is refused", input.template.display());
             report(times, &format!("{RUNS} runs of {}", input.template.display()));
         }
+        check_roots(Path::new("examples"))?;
     }
     for path in paths.iter().map(Path::new) {
         let inputs = if path.is_dir() { under(path)? } else { indexed(path)? };
-        ensure!(!inputs.is_empty(), "{} holds no HOT template", path.display());
+        ensure!(check_roots(path)? + inputs.len() > 0, "{} holds no HOT template and no Terraform", path.display());
         let timings = inputs.iter().map(timing).collect::<Result<Vec<_>>>()?;
         for (converted, label) in [(true, "converted"), (false, "refused")] {
             let medians: Vec<_> = timings.iter().filter(|t| t.converted == converted).map(|t| t.median).collect();
@@ -47,6 +48,42 @@ fn main() -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Times `check` on each Terraform root of a folder or an index, and gives their number.
+fn check_roots(path: &Path) -> Result<usize> {
+    let (top, mut roots) = if path.is_dir() {
+        let files =
+            WalkDir::new(path).into_iter().flatten().filter(|entry| entry.path().extension() == Some("tf".as_ref()));
+        (path.to_owned(), files.filter_map(|entry| entry.path().parent().map(Path::to_owned)).collect::<Vec<_>>())
+    } else {
+        let root = |row: &str| Some(path.with_file_name(row.strip_prefix("terraform\t")?.split('\t').next()?));
+        (path.with_file_name("."), fs::read_to_string(path)?.lines().filter_map(root).collect())
+    };
+    roots.sort();
+    roots.dedup();
+    let mut timed = Vec::new();
+    for root in &roots {
+        let run = |_| {
+            let start = Instant::now();
+            let output = Command::new(env!("CARGO_BIN_EXE_stackport"))
+                .arg("check")
+                .arg(root)
+                .arg("--root")
+                .arg(&top)
+                .output()?;
+            ensure!(output.status.success(), "{} is refused", root.display());
+            Ok(start.elapsed())
+        };
+        let mut times = (0..RUNS).map(run).collect::<Result<Vec<_>>>()?;
+        times.sort();
+        timed.push((percentile(&times, 50), times, root));
+    }
+    report(timed.iter().map(|(median, ..)| *median).collect(), &format!("checks of {} Terraform roots", roots.len()));
+    if let Some((_, times, root)) = timed.into_iter().max() {
+        report(times, &format!("{RUNS} checks of the slowest, {}", root.display()));
+    }
+    Ok(roots.len())
 }
 
 fn examples() -> [Input; 2] {

@@ -2,6 +2,17 @@
 #![cfg(test)]
 #![cfg(unix)]
 
+mod cli {
+    mod examples;
+    mod graph;
+    mod picture;
+    mod support;
+    mod terraform;
+    mod terraform_check;
+    mod terraform_faults;
+    mod terraform_rewrite;
+}
+
 use std::fs;
 use std::io::Write;
 use std::os::unix::fs::{PermissionsExt, symlink};

@@ -12,6 +12,7 @@ use tempfile::TempDir;
 use walkdir::WalkDir;
 
 const TEMPLATE: &str = "template.yaml";
+const TERRAFORM: &str = "main.tf";
 const ENVIRONMENT: &str = "env.yaml";
 const SETTINGS: &str = "case.yaml";
 const RESULT: &str = "out";
@@ -62,6 +63,11 @@ impl Case {
         cases
     }
 
+    /// The template, or else the case's folder as a Terraform root.
+    fn input(&self) -> &'static str {
+        if self.folder.join(TERRAFORM).exists() { "." } else { TEMPLATE }
+    }
+
     fn has_environment(&self) -> bool {
         self.folder.join(ENVIRONMENT).exists()
     }
@@ -76,8 +82,8 @@ impl Case {
 
     fn arguments(&self) -> Vec<&str> {
         let mut arguments = match self.settings.command {
-            Verb::Convert => vec!["convert", TEMPLATE, "--to", "terraform", "-o", RESULT],
-            Verb::Check => vec!["check", TEMPLATE],
+            Verb::Convert => vec!["convert", self.input(), "--to", "terraform", "-o", RESULT],
+            Verb::Check => vec!["check", self.input()],
         };
         if self.has_environment() {
             arguments.extend(["-e", ENVIRONMENT]);
@@ -139,7 +145,7 @@ fn assert_passes(command: &mut Command) {
 
 #[test]
 fn each_case_gives_its_snapshot() {
-    insta::glob!("../golden", "*/template.yaml", |template| {
+    insta::glob!("../golden", "*/{template.yaml,main.tf}", |template| {
         let case = Case::at(template.parent().unwrap());
         let mut settings = insta::Settings::clone_current();
         settings.set_snapshot_path(&case.folder);
@@ -171,7 +177,8 @@ fn opentofu_accepts_every_whole_result() {
 #[test]
 #[ignore = "needs ../shared/oracle/heat-check"]
 fn heat_accepts_just_the_inputs_that_are_meant_to_be_valid() {
-    let cases = Case::all();
+    let mut cases = Case::all();
+    cases.retain(|case| case.input() == TEMPLATE);
     let row = |case: &Case| {
         let environment = case.has_environment().then(|| format!("\t{}", case.folder.join(ENVIRONMENT).display()));
         format!("{}{}\n", case.folder.join(TEMPLATE).display(), environment.unwrap_or_default())

@@ -35,13 +35,12 @@ struct Obstacle {
 
 pub fn run(arguments: &Check, format: Format) -> anyhow::Result<Outcome> {
     let setting = Setting::load(&arguments.reading)?;
+    // Only Heat has environments.
+    let only = arguments.reading.from.or((!arguments.reading.environments.is_empty()).then_some(Dialect::Hot));
     let mut checked = Vec::new();
     for input in &arguments.inputs {
-        let found = if input.is_dir() {
-            search(input, &setting, arguments.reading.from)?
-        } else {
-            vec![(input.clone(), setting.open(input))]
-        };
+        let found =
+            if input.is_dir() { search(input, &setting, only)? } else { vec![(input.clone(), setting.open(input))] };
         for (path, opened) in found {
             let report = match opened {
                 Ok(opened) => check(opened, arguments),
@@ -103,7 +102,7 @@ fn search(
             Ok(_) => {}
         }
     }
-    found.extend(roots(modules.into_iter().map(|module| (module.clone(), setting.open(&module))).collect()));
+    found.extend(roots(folder, modules.into_iter().map(|module| (module.clone(), setting.open(&module))).collect()));
     let extensions = TEMPLATE_EXTENSIONS.map(|extension| format!("*.{extension}")).join(", ");
     ensure!(
         !found.is_empty(),
@@ -114,12 +113,13 @@ fn search(
 }
 
 /// Leaves out each module that another calls, since it is checked there, with the folder that its paths start from.
-fn roots(mut modules: Vec<(PathBuf, anyhow::Result<Opened>)>) -> Vec<(PathBuf, anyhow::Result<Opened>)> {
+fn roots(named: &Path, mut modules: Vec<(PathBuf, anyhow::Result<Opened>)>) -> Vec<(PathBuf, anyhow::Result<Opened>)> {
     if modules.len() > 1 {
         let opened = modules.iter().filter_map(|(_, opened)| opened.as_ref().ok());
         let called = opened.flat_map(|opened| pipeline::called_folders(&opened.request, &opened.disk));
         let called: HashSet<_> = called.filter_map(|folder| folder.canonicalize().ok()).collect();
-        let is_root = |folder: &Path| !folder.canonicalize().is_ok_and(|folder| called.contains(&folder));
+        let is_root =
+            |folder: &Path| folder == named || !folder.canonicalize().is_ok_and(|folder| called.contains(&folder));
         // Modules that call each other in a ring have no root, and must still be checked.
         if modules.iter().any(|(folder, _)| is_root(folder)) {
             modules.retain(|(folder, _)| is_root(folder));

@@ -18,6 +18,8 @@ mod resource;
 mod settings;
 mod syntax;
 mod template;
+#[cfg(test)]
+mod tests;
 mod values;
 
 use std::collections::HashMap;

@@ -1,7 +1,7 @@
 //! Runs `hcl-edit` over native syntax, and keeps to Terraform where the two differ.
 //!
-//! `hcl-edit` stops at a repeated name and runs past the end of an empty heredoc, so it is given a copy in which those
-//! are patched, byte for byte. Names, numbers and text are then taken from the original by their places.
+//! `hcl-edit` stops at a repeated name and at a CRLF after `for`, and runs past the end of an empty heredoc. So it is
+//! given a copy in which those are patched, byte for byte. Names, numbers and text are then taken from the original.
 
 use std::ops::Range;
 
@@ -79,7 +79,7 @@ impl<'a> Parser<'a> {
     }
 
     fn parse<T>(&mut self, parser: fn(&str) -> Result<T, Error>) -> Option<T> {
-        let mut copy = without_empty_heredocs(self.text);
+        let mut copy = without_empty_heredocs(self.text).replace("for\r\n", "for \n");
         let mut repeats = 0..MOST_REPEATS;
         loop {
             let error = match parser(&copy) {

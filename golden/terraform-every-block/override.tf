@@ -1,0 +1,4 @@
+provider "openstack" {
+  alias  = "east"
+  region = "east-2"
+}

@@ -1,0 +1,13 @@
+variable "nodes" {
+  type     = list(object({ name = string, port = optional(number, 22), pair = optional(tuple([string, any])) }))
+  nullable = false
+
+  validation {
+    condition     = length(var.nodes) > 0
+    error_message = "Give at least one node."
+  }
+}
+
+variable "password" {
+  sensitive = true
+}
