@@ -8,6 +8,13 @@ variable "nodes" {
   }
 }
 
+variable "limits" {
+  type = object({
+    disk = number # in GiB
+  })
+  default = null
+}
+
 variable "password" {
   sensitive = true
 }

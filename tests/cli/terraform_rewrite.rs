@@ -1,5 +1,6 @@
 //! Terraform that is read and written again is the same, to us and to OpenTofu.
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -7,6 +8,7 @@ use std::process::{Command, Stdio};
 use fancy_regex::Regex;
 use stackport::diagnostics::{Diagnostics, Sources};
 use stackport::files::{File, FileError, Files, Listed};
+use stackport::model::{BinaryOp, Expr, ExprKind};
 use stackport::terraform::read::{self, Request, Root};
 
 use super::support::{corpus_roots, in_repository};
@@ -42,14 +44,60 @@ fn convert(folder: &Path, root: &Path, result: &Path) {
     succeed(command.arg("convert").arg(folder).args(["--to", "terraform", "--root"]).arg(root).arg("-o").arg(result));
 }
 
+/// `a || (b || c)` is written without its brackets.
+fn regroup(expr: &mut Expr) {
+    while let ExprKind::Binary(op @ (BinaryOp::And | BinaryOp::Or), left, right) = &mut expr.kind
+        && let ExprKind::Binary(inner, middle, last) = right.kind.clone()
+        && inner == *op
+    {
+        (**left, *right) = (ExprKind::Binary(inner, left.clone(), middle).into(), last);
+    }
+    expr.parts_mut().into_iter().for_each(regroup);
+}
+
 /// Each module's model as text, without the places of its parts, its folder and its files.
 fn model(folder: &Path) -> Vec<String> {
     let (environment, value_files, parameters) = Default::default();
     let request = Request { root: Root::Folder(folder.to_owned()), environment, value_files, parameters };
-    let stack = read::read(&request, &Disk, &mut Sources::default(), &mut Diagnostics::default()).unwrap();
+    let mut stack = read::read(&request, &Disk, &mut Sources::default(), &mut Diagnostics::default()).unwrap();
+    for module in stack.modules.values_mut().chain([&mut stack.root]) {
+        module.expressions_mut().into_iter().for_each(regroup);
+        module
+            .inputs
+            .iter_mut()
+            .flat_map(|input| &mut input.validations)
+            .for_each(|check| regroup(&mut check.condition));
+    }
     let places = Regex::new(r#"Span \{[^}]*\}|(path|folder): "[^"]*"|module: Some\("[^"]*"\)"#).unwrap();
     let modules = stack.modules.values().chain([&stack.root]).map(|module| format!("{module:?}"));
-    modules.chain([format!("{:?}", stack.given)]).map(|text| places.replace_all(&text, "").into_owned()).collect()
+    // A template of one hole can only be spelt as a call.
+    let plain = |text: String| places.replace_all(&text, "").replace("Call(ToString, [", "Template([");
+    modules.chain([format!("{:?}", stack.given)]).map(plain).collect()
+}
+
+/// The words of a folder's `.tf` files, comments included, counted without our reader.
+fn words(folder: &Path) -> HashMap<String, usize> {
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let mut counts = HashMap::new();
+    for path in paths.filter(|path| path.extension() == Some("tf".as_ref())) {
+        let text = fs::read_to_string(path).unwrap().replace("\\n", " ").replace("\\t", " ");
+        let all = text.split(|each: char| !each.is_alphanumeric() && each != '_');
+        let markers: Vec<_> =
+            text.lines().filter_map(|line| Some(line.split_once("<<")?.1.trim_matches(['-', ' ']))).collect();
+        for word in all.filter(|word| !word.is_empty() && !markers.contains(word)) {
+            *counts.entry(word.to_owned()).or_default() += 1;
+        }
+    }
+    counts
+}
+
+/// Models cannot show what the reader dropped.
+fn assert_no_word_is_lost(original: &Path, result: &Path) {
+    // Directives become conditionals, blocks of locals merge, and a stated default is left out.
+    let respelt = ["if", "else", "endif", "locals", "null", "nullable", "true"];
+    let (mut lost, kept) = (words(original), words(result));
+    lost.retain(|word, count| kept.get(word).is_none_or(|kept| kept < count) && !respelt.contains(&word.as_str()));
+    assert!(lost.is_empty(), "{}: {lost:?}", original.display());
 }
 
 fn assert_same_model(original: &Path, result: &Path) {
@@ -74,6 +122,7 @@ fn each_root_of_the_corpus_reads_back_the_same_and_is_formatted() {
         let (root, result) = (repository.join(inside), scratch.path().join(number.to_string()));
         convert(&root, repository, &result);
         assert_same_model(&root, &result);
+        assert_no_word_is_lost(&root, &result);
     }
     succeed(tofu().args(["fmt", "-check", "-diff", "-recursive"]).arg(scratch.path()));
 }

@@ -4,7 +4,7 @@ use super::parts::Reach;
 use super::scope::{Scope, marked};
 use crate::diagnostics::{Code, Diagnostic, Span};
 use crate::eval::{Val, convert};
-use crate::model::{GivenValue, Input, Reference, Value};
+use crate::model::{Expr, GivenValue, Input, Reference, Value};
 
 /// `scope` is that of the variable's own module.
 pub fn default(input: &Input, scope: &Scope) -> Vec<Diagnostic> {
@@ -18,6 +18,15 @@ pub fn default(input: &Input, scope: &Scope) -> Vec<Diagnostic> {
         Ok(value) => violations(input, value, span, scope).map(|error| Reach::Sometimes.weigh(error)).collect(),
         Err(error) => vec![*error],
     }
+}
+
+pub fn idle_validations(input: &Input) -> impl Iterator<Item = Diagnostic> {
+    let own = Reference::Input(input.name.clone());
+    let is_idle = move |test: &&Expr| !test.has_gap() && !test.mentions(&own);
+    input.validations.iter().map(|check| &check.condition).filter(is_idle).map(|test| {
+        Diagnostic::error(Code::BadValue, test.span, format!("this condition does not test `var.{}`", input.name))
+            .cure("move it to the variable that it tests, or to a `precondition`")
+    })
 }
 
 /// Terraform's validation does not look at given values.

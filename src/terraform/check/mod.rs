@@ -9,6 +9,7 @@ mod inputs;
 mod parts;
 mod places;
 mod providers;
+mod provisioners;
 mod references;
 mod roles;
 mod scope;
@@ -60,6 +61,7 @@ impl Checker<'_> {
         let given = if std::ptr::eq(module, &self.stack.root) { self.stack.given.as_slice() } else { &[] };
         for input in &module.inputs {
             found.extend(inputs::default(input, &scopes.unknown));
+            found.extend(inputs::idle_validations(input));
             for given in given.iter().filter(|given| given.input == input.name) {
                 found.extend(inputs::given(input, given, &scopes.unknown));
             }
@@ -67,6 +69,9 @@ impl Checker<'_> {
         for item in &module.items {
             if let Item::Call(call) = item {
                 found.extend(self.stack.called(call).into_iter().flat_map(|called| calls::mistakes(call, called)));
+            } else if let Item::Resource(resource) = item {
+                let shared = resource.connection.as_ref();
+                found.extend(resource.provisioners.iter().flat_map(|each| provisioners::mistakes(each, shared)));
             }
         }
         let names = Names::of(module, self.stack);

@@ -6,6 +6,7 @@ use super::parts::{Reach, parts};
 use super::places::{Instance, Own, Place, Role, Setting};
 use crate::diagnostics::{Code, Diagnostic, Span, nearest};
 use crate::model::{Dynamic, Expr, ExprKind, Item, Mode, Module, Reference, Repetition, Stack};
+use crate::terraform::read::dropped;
 use crate::terraform::spell;
 
 /// What one module declares.
@@ -30,6 +31,10 @@ impl<'a> Names<'a> {
                     let misplaced = misplaced(reference, part.span, &place.setting);
                     found.extend(misplaced.or_else(|| self.undeclared(reference, part.span, &place.setting)));
                 }
+                ExprKind::Attribute(base, name) if name == "count" && self.has_no_keys(base) => {
+                    let cure = format!("write `length({})`", spell(base));
+                    found.push(dropped(part.span, "the attribute `count` of a resource", &cure));
+                }
                 ExprKind::Attribute(base, name) => {
                     // An address may name an attribute of all the instances.
                     let reads = !matches!(place.role, Role::Address | Role::Awaited);
@@ -48,6 +53,11 @@ impl<'a> Names<'a> {
 
     fn item(&self, expr: &Expr) -> Option<&'a Item> {
         *self.declared.get(expr.as_reference()?)?
+    }
+
+    /// Whether this is a resource without `for_each`, where an attribute cannot be a key.
+    fn has_no_keys(&self, expr: &Expr) -> bool {
+        matches!(self.item(expr), Some(Item::Resource(resource)) if !matches!(resource.repetition, Repetition::ForEach(_)))
     }
 
     fn undeclared(&self, reference: &Reference, span: Span, setting: &Setting) -> Option<Diagnostic> {

@@ -68,7 +68,11 @@ impl Reader<'_> {
         for label in block.labels.iter().filter(|label| labels.is_some() && !super::names::is_identifier(&label.value))
         {
             let cure = "start it with a letter or `_`, and use only letters, digits, `_` and `-`";
-            self.error(Code::BadValue, label.span, format!("`{}` is not a valid name", label.value), cure);
+            let mut cause = format!("`{}` is not a valid name", label.value);
+            if label.value.starts_with(|first: char| first.is_ascii_digit()) {
+                cause += ": Terraform 0.12 dropped names that start with a digit";
+            }
+            self.error(Code::BadValue, label.span, cause, cure);
         }
         labels
     }
@@ -227,10 +231,6 @@ pub fn wrong_form(item: &Item) -> Diagnostic {
         Item::Attribute(_) => {
             mistakes::dropped(name.span, &format!("`=` after the block `{}`", name.value), "remove the `=`")
         }
-        Item::Block(_) => mistakes::dropped(
-            name.span,
-            &format!("a block for the argument `{}`", name.value),
-            "put `=` before the brace",
-        ),
+        Item::Block(_) => mistakes::block_for_argument(&name.value, name.span),
     }
 }

@@ -23,13 +23,16 @@ impl Reader<'_> {
                 format!("`{name}` has a meaning of its own in a module call, so no variable may have this name");
             self.error(Code::BadValue, fields.span, cause, "rename the variable");
         }
-        let ty = fields.argument("type").map(|written| self.variable_type(written));
+        let ty = fields.argument("type").map(|written| {
+            fields.comments.extend(comments_in(&written));
+            self.variable_type(written)
+        });
         let default = fields.argument("default");
         let input = Input {
             states_type: ty.is_some(),
             default_span: default.as_ref().map_or(crate::diagnostics::Span::NONE, |default| default.span),
             default: default.map(|default| {
-                fields.comments.extend(default.descendants().flat_map(|part| part.comments.clone()));
+                fields.comments.extend(comments_in(&default));
                 self.constant(default, "a default").unwrap_or(Value::Unknown)
             }),
             description: self.text_field(&mut fields, "description"),
@@ -137,4 +140,9 @@ impl Reader<'_> {
         };
         Field { ty: self.constraint(ty), presence }
     }
+}
+
+/// A type and a default keep no expression, so their comments move to the variable.
+fn comments_in(expr: &Expr) -> impl Iterator<Item = String> {
+    expr.descendants().flat_map(|part| part.comments.clone())
 }

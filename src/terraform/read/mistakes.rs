@@ -17,7 +17,11 @@ pub fn syntax_error(parser: &Parser, error: &Error) -> Diagnostic {
     let failed = |cause: &str, cure: &str| Diagnostic::error(Code::Syntax, span, cause).cure(cure);
     let ends_an_argument = message.starts_with("expected newline");
     let starts_a_line = before.trim().is_empty();
+    let starts_an_argument = line.split_once('=').is_some_and(|(name, _)| super::names::is_identifier(name.trim()));
     match found {
+        _ if parser.text.trim_end().contains('\r') && !parser.text.contains('\n') => {
+            failed("the lines end in a carriage return alone", "save the file with LF line endings")
+        }
         _ if message.contains("depth") || message.contains("nest") => too_deep(span),
         Some('"')
             if starts_a_line
@@ -37,6 +41,20 @@ pub fn syntax_error(parser: &Parser, error: &Error) -> Diagnostic {
         Some('{') if message.starts_with("invalid object value assignment") => {
             dropped(span, "a block inside a map", "put `=` before the brace")
         }
+        Some(_)
+            if starts_an_argument && before.contains('=') && !message.contains("`)`") && !message.contains("`]`") =>
+        {
+            dropped(span, "a second argument on one line", "put each argument on a line of its own")
+        }
+        Some('\r' | '\n' | '{') if message == "expected `{`" && rest.trim_start().starts_with('{') => {
+            dropped(span, "a block's brace on the next line", "move it up, after the labels")
+        }
+        Some('\\') if line.starts_with("\\\"") && before.contains("${") => {
+            failed("a quote inside `${...}` takes no backslash", "remove the backslash")
+        }
+        _ if message.starts_with("invalid escape") => {
+            failed("this is not an escape that HCL has", "write two backslashes for one, as in a regular expression")
+        }
         Some('$') if line.starts_with("${") => {
             failed("`${` has a meaning only inside quotes", "write the expression alone, as in `name = var.name`")
         }
@@ -51,12 +69,19 @@ pub fn syntax_error(parser: &Parser, error: &Error) -> Diagnostic {
         Some('\r') if !rest.starts_with("\r\n") && rest.len() > 1 => {
             failed("this line ends in a carriage return alone", "save the file with LF line endings")
         }
+        Some(control) if control.is_control() && !control.is_whitespace() => {
+            failed(&format!("this is the control character U+{:04X}", u32::from(control)), "remove it")
+        }
+        Some('\u{ff01}'..='\u{ff5e}') => failed("this is a full-width character", "use its ASCII form"),
         _ if rest.trim().is_empty() || rest.chars().count() == 1 && message.contains("block body") => failed(
             "the text ends before all that it opens is closed",
             "add the missing brace, bracket, quote or heredoc marker",
         ),
         _ if message.starts_with("invalid expression") => {
             failed("a value must stand here", "write one, on the line of its `=`")
+        }
+        _ if ends_an_argument && !starts_a_line => {
+            failed("the line must end here", "remove the rest, or make it a comment with `#`")
         }
         _ => failed(
             &format!("this is not valid HCL: {message}"),
@@ -68,6 +93,10 @@ pub fn syntax_error(parser: &Parser, error: &Error) -> Diagnostic {
 /// Syntax of Terraform 0.11 and before.
 pub fn dropped(span: Span, what: &str, cure: &str) -> Diagnostic {
     Diagnostic::error(Code::Syntax, span, format!("{what} is syntax that Terraform 0.12 dropped")).cure(cure)
+}
+
+pub fn block_for_argument(name: &str, span: Span) -> Diagnostic {
+    dropped(span, &format!("a block for the argument `{name}`"), "put `=` before the brace")
 }
 
 pub fn too_deep(span: Span) -> Diagnostic {

@@ -65,6 +65,11 @@ fn merge(base: &mut Block, changes: Vec<Item>) {
                 let is_empty = |item: &Item| matches!(item, Item::Attribute(list) if list.value.as_list() == Some(&[]));
                 merge(old, new.items.into_iter().filter(|item| !is_empty(item)).collect());
             }
+            // A local value is written back where its name stands.
+            (Some(Item::Attribute(old)), Item::Attribute(new)) if base.kind.value == "locals" => {
+                old.value = new.value;
+                old.comments.extend(new.comments);
+            }
             (_, change) if replaced.contains(&name) => base.items.push(change),
             (_, change) => {
                 base.items.retain(|old| slot(old) != name);

@@ -74,6 +74,9 @@ fn reference(expr: &Expr, bound: &[String]) -> Option<Result<Reference, Box<Diag
         ("path", ["cwd"]) => Reference::Path(Folder::Working),
         ("path", [other]) => return wanted(other, "`path.module`, `path.root` or `path.cwd`"),
         ("terraform" | "tofu", ["workspace"]) => Reference::Workspace,
+        ("terraform", ["env"]) => {
+            return Some(Err(Box::new(super::dropped(expr.span, "`terraform.env`", "write `terraform.workspace`"))));
+        }
         ("terraform" | "tofu", [other]) => return wanted(other, "`terraform.workspace`"),
         ("data", [type_name, label]) => resource(Mode::Data, type_name, label),
         ("ephemeral", [type_name, label]) => resource(Mode::Ephemeral, type_name, label),

@@ -186,7 +186,12 @@ impl Reader<'_> {
         for item in items {
             match item {
                 Item::Attribute(attribute) => arguments.push(self.argument(attribute)),
-                Item::Block(_) => self.diagnostics.push(wrong_form(&item)),
+                Item::Block(ref block) => {
+                    self.diagnostics.push(wrong_form(&item));
+                    // It still counts as set, so that it is not reported as missing too.
+                    let set = Argument::new(&block.kind.value, Expr::gap().at(block.span));
+                    arguments.extend(block.labels.is_empty().then_some(Argument { span: block.kind.span, ..set }));
+                }
             }
         }
         arguments
