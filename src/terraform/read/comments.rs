@@ -16,7 +16,18 @@ pub fn round(decor: &Decor) -> Comments {
     [of(prefix(decor)), of(suffix(decor))].concat()
 }
 
-pub fn of(mut space: &str) -> Comments {
+pub fn of(space: &str) -> Comments {
+    leading(space).0
+}
+
+/// Those on both sides of an operator.
+pub fn beside(operator: &str, text: &str) -> Comments {
+    let (before, rest) = leading(text);
+    [before, rest.strip_prefix(operator).map(of).unwrap_or_default()].concat()
+}
+
+/// The comments that a text starts with, and what follows them.
+fn leading(mut space: &str) -> (Comments, &str) {
     let mut comments = Comments::new();
     loop {
         space = space.trim_start();
@@ -26,7 +37,7 @@ pub fn of(mut space: &str) -> Comments {
         } else if let Some(line) = space.strip_prefix('#').or(space.strip_prefix("//")) {
             line.split_once('\n').unwrap_or((line, ""))
         } else {
-            return comments;
+            return (comments, space);
         };
         comments.extend(lines.split('\n').map(|line| line.strip_prefix(' ').unwrap_or(line).trim_end().to_owned()));
         space = rest;

@@ -3,7 +3,7 @@
 use hcl_edit::expr::{
     Array, BinaryOperator, Expression, ForExpr, FuncCall, Object, ObjectKey, TraversalOperator, UnaryOperator,
 };
-use hcl_edit::{Decorate, Decorated};
+use hcl_edit::{Decorate, Decorated, Span as _};
 
 use super::parser::Parser;
 use super::syntax::between;
@@ -17,7 +17,7 @@ const MAX_DEPTH: usize = 200;
 
 type Step = Decorated<TraversalOperator>;
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
     pub fn expression(&mut self, expression: &Expression) -> Expr {
         self.stray.extend(comments::round(expression.decor()));
         self.undecorated(expression)
@@ -70,15 +70,27 @@ impl Parser<'_> {
                 ExprKind::Unary(op, Box::new(self.expression(&unary.expr)))
             }
             Expression::BinaryOp(binary) => {
-                let left = self.expression(&binary.lhs_expr);
-                self.stray.extend(comments::round(binary.operator.decor()));
-                let right = self.expression(&binary.rhs_expr);
+                let left = self.undecorated(&binary.lhs_expr);
+                self.stray.extend(comments::beside(binary.operator.as_str(), self.between_operands(binary)));
+                let right = self.undecorated(&binary.rhs_expr);
                 let span = span.or(between(left.span, right.span));
                 return left.binary(operator(*binary.operator), right).at(span);
             }
             Expression::ForExpr(each) => self.comprehension(each),
         };
         Expr::from(kind).at(span)
+    }
+
+    /// `hcl-edit` loses the comments there when it orders a chain by precedence.
+    fn between_operands(&self, binary: &hcl_edit::expr::BinaryOp) -> &'a str {
+        let (mut left, mut right) = (&binary.lhs_expr, &binary.rhs_expr);
+        while let Expression::BinaryOp(inner) = left {
+            left = &inner.rhs_expr;
+        }
+        while let Expression::BinaryOp(inner) = right {
+            right = &inner.lhs_expr;
+        }
+        left.span().zip(right.span()).and_then(|(left, right)| self.text.get(left.end..right.start)).unwrap_or_default()
     }
 
     fn number(&mut self, source: &str, span: Span) -> Expr {
@@ -106,6 +118,7 @@ impl Parser<'_> {
         for (key, value) in object {
             let before = entries.last_mut().filter(|_| is_on_last_line).map(|entry| &mut entry.key);
             let outer = self.enter_item(comments::prefix(key.decor()), before);
+            self.stray.extend(comments::of(comments::suffix(key.decor())));
             is_on_last_line = value.terminator() == hcl_edit::expr::ObjectValueTerminator::Comma;
             let key = match key {
                 ObjectKey::Ident(name) => Expr::text(self.source(name)).at(self.span_of(name)),

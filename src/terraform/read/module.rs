@@ -6,9 +6,9 @@ use super::fields::wrong_form;
 use super::resource::Call;
 use super::syntax::{self, Block};
 use super::{Reader, overrides};
-use crate::diagnostics::{Code, Diagnostic, Span, nearest};
+use crate::diagnostics::{Code, Diagnostic, Span, Spanned, nearest};
 use crate::files::Document;
-use crate::model::{Home, Item, Local, Mode, Module, Sensitivity};
+use crate::model::{Comments, Home, Item, Local, Mode, Module, Sensitivity};
 use crate::terraform::names;
 
 pub const BLOCK_KINDS: [&str; 13] = [
@@ -32,6 +32,8 @@ struct Draft {
     module: Module,
     /// Where each thing is declared, by how a message names it.
     declared: HashMap<String, Span>,
+    /// The comments of blocks that declare nothing.
+    remarks: Vec<Spanned<Comments>>,
 }
 
 impl Reader<'_> {
@@ -60,6 +62,7 @@ impl Reader<'_> {
         let is_plain =
             |name: &String| inputs.iter().any(|input| input.name == *name && input.sensitivity == Sensitivity::Plain);
         defaults.iter().filter(|(name, _)| !is_plain(name)).for_each(|(_, span)| self.sources.conceal(*span));
+        remarks.extend(draft.remarks);
         draft.module.home = Some(Home { remarks, ..self.home.clone() });
         is_whole.then_some(draft.module)
     }
@@ -126,6 +129,8 @@ impl Reader<'_> {
         self.labels(&block, []);
         if let Some(first) = block.items.first_mut() {
             first.comments_mut().splice(..0, block.comments);
+        } else if !block.comments.is_empty() {
+            draft.remarks.push(Spanned::new(block.comments, block.span));
         }
         for argument in self.arguments(block.items) {
             if self.declare(draft, format!("the local value `{}`", argument.name), argument.span) {

@@ -222,3 +222,21 @@ fn secrets_are_starred_out_even_where_they_do_not_parse() {
         assert!(stack.is_some() && !format!("{sources:?}{said:?}").contains("tiger"), "{values}");
     }
 }
+
+#[test]
+fn a_comment_is_kept_wherever_it_stands() {
+    let source = "locals {
+        a = ( /*?*/ true /*?*/ && false /*?*/ || /*?*/ 4 /*?*/ / /*?*/ (2 /*?*/) > 1 /*?*/) /*?*/
+        b = /*?*/ true /*?*/ && /*?*/ !false /*?*/ ? /*?*/ 1 /*?*/ : /*?*/ 2 + 3 /*?*/
+        c = merge(/*?*/ {} /*?*/, { /*?*/ k /*?*/ = /*?*/ 1 + 1 /*?*/ }, /*?*/)
+        d = [/*?*/ for x in /*?*/ [/*?*/] : /*?*/ x /*?*/ if /*?*/ true /*?*/]
+    }
+    locals { /*?*/ }
+    variable \"v\" { type = object({ /*?*/ a = /*?*/ any }) }";
+    let marks = || (0..source.matches("/*?*/").count()).map(|number| format!("c{number}."));
+    let result = written(&[(
+        "main.tf",
+        &marks().fold(source.to_owned(), |text, mark| text.replacen("/*?*/", &format!("/* {mark} */"), 1)),
+    )]);
+    assert_eq!(marks().filter(|mark| result.matches(mark).count() != 1).collect::<Vec<_>>(), [""; 0], "{result}");
+}
