@@ -24,6 +24,8 @@ pub mod tidy;
 pub mod expand;
 pub mod graph;
 
+pub mod diff;
+
 pub mod hot;
 pub mod terraform;
 

@@ -3,6 +3,8 @@
 #![cfg(unix)]
 
 mod cli {
+    mod diff;
+    mod eval;
     mod examples;
     mod graph;
     mod picture;
@@ -17,7 +19,7 @@ use std::fs;
 use std::io::Write;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
 use serde_json::Value;
 
@@ -84,9 +86,7 @@ impl Project {
     fn feed(&self, arguments: &str, input: &str) -> Run {
         let mut child = self.command(arguments).spawn().unwrap();
         child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
-        let done = child.wait_with_output().unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        Run { status: done.status.code().unwrap(), stdout: text(done.stdout), stderr: text(done.stderr) }
+        child.wait_with_output().unwrap().into()
     }
 
     fn run(&self, arguments: &str) -> Run {
@@ -95,6 +95,13 @@ impl Project {
 
     fn convert(&self, options: &str) -> Run {
         self.run(&format!("convert stack.yaml --to terraform {options}"))
+    }
+}
+
+impl From<Output> for Run {
+    fn from(done: Output) -> Self {
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self { status: done.status.code().unwrap(), stdout: text(done.stdout), stderr: text(done.stderr) }
     }
 }
 

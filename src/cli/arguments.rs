@@ -31,6 +31,8 @@ pub enum Command {
     Check(Check),
     /// Show the resources and outputs with their values, without a cloud
     Eval(Eval),
+    /// Tell whether two templates, in any dialects, build the same
+    Diff(Diff),
     /// Draw what depends on what
     Graph(Graph),
     /// List what becomes of Heat's resource types
@@ -93,6 +95,29 @@ pub struct Eval {
 }
 
 #[derive(Debug, Args)]
+pub struct Diff {
+    /// A template, a Terraform folder or file, or - for standard input
+    pub a: PathBuf,
+
+    /// The one to compare it with
+    pub b: PathBuf,
+
+    /// A Heat environment for B, which then takes no file from -e or --var-file
+    #[arg(long = "b-environment", value_name = "FILE")]
+    pub b_environments: Vec<PathBuf>,
+
+    /// Values for B, which then takes no file from -e or --var-file
+    #[arg(long = "b-var-file", value_name = "FILE")]
+    pub b_value_files: Vec<PathBuf>,
+
+    #[command(flatten)]
+    pub allowed: Allowed,
+
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Debug, Args)]
 pub struct Graph {
     /// A template, a Terraform folder, or - for standard input
     pub input: PathBuf,
@@ -114,7 +139,7 @@ pub struct Types {
 
 #[derive(Debug, Args)]
 pub struct Allowed {
-    /// Accept a kind of loss, and write its stand-in
+    /// Accept a kind of loss, and use its stand-in
     #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = stand_in_names())]
     allow: Vec<String>,
 }

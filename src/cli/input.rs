@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use anyhow::{anyhow, ensure};
-use stackport::files::{Document, FileError};
+use stackport::files::{Document, FileError, Files};
 use stackport::hot::lower::StackName;
 use stackport::hot::read::Content;
 use stackport::pipeline::Request;
@@ -40,16 +40,24 @@ pub struct Setting<'a> {
     reading: &'a Reading,
     environments: Vec<Document>,
     value_files: Vec<Document>,
+    is_shared: bool,
 }
 
 impl<'a> Setting<'a> {
     pub fn load(reading: &'a Reading) -> anyhow::Result<Self> {
+        Self::with_files(reading, &reading.environments, &reading.value_files)
+    }
+
+    /// With these files in place of those that `reading` names.
+    pub fn with_files(reading: &'a Reading, environments: &[PathBuf], values: &[PathBuf]) -> anyhow::Result<Self> {
         let documents = |paths: &[PathBuf]| paths.iter().map(|path| document(path)).collect::<anyhow::Result<_>>();
-        Ok(Self {
-            reading,
-            environments: documents(&reading.environments)?,
-            value_files: documents(&reading.value_files)?,
-        })
+        Ok(Self { reading, environments: documents(environments)?, value_files: documents(values)?, is_shared: false })
+    }
+
+    /// For one of two inputs, which passes over what can only be meant for the other: environments if it is
+    /// Terraform, and a root that it does not lie under.
+    pub fn shared(self) -> Self {
+        Self { is_shared: true, ..self }
     }
 
     /// Reads an INPUT: a template, a Terraform folder or file, or `-`.
@@ -81,7 +89,7 @@ impl<'a> Setting<'a> {
 
     fn terraform(&self, root: Root) -> anyhow::Result<Request> {
         ensure!(
-            self.environments.is_empty(),
+            self.is_shared || self.environments.is_empty(),
             "`-e` is for Heat templates; give Terraform its values with `--var-file`"
         );
         let text = |(name, value): (OsString, OsString)| name.into_string().ok().zip(value.into_string().ok());
@@ -93,7 +101,10 @@ impl<'a> Setting<'a> {
 
     /// An environment adds no root of its own: one kept in a home folder would open all of that to the template.
     fn disk(&self, folder: &Path) -> anyhow::Result<Disk> {
-        self.reading.root.as_deref().map_or_else(|| Disk::around(folder), Disk::under)
+        let Some(root) = &self.reading.root else { return Disk::around(folder) };
+        let disk = Disk::under(root)?;
+        let is_outside = || matches!(disk.list(folder), Err(FileError::OutsideRoot { .. }));
+        if self.is_shared && is_outside() { Disk::under(folder) } else { Ok(disk) }
     }
 
     fn stack_name(&self, own: Option<&OsStr>) -> StackName {

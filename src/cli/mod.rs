@@ -4,6 +4,7 @@ mod arguments;
 mod check;
 mod console;
 mod convert;
+mod diff;
 mod disk;
 mod draw;
 mod eval;
@@ -32,6 +33,7 @@ pub fn run() -> ExitCode {
         Command::Convert(convert) => convert::run(convert, arguments.format()),
         Command::Check(check) => check::run(check, arguments.format()),
         Command::Eval(eval) => eval::run(eval, arguments.format()),
+        Command::Diff(diff) => diff::run(diff, arguments.format()),
         Command::Graph(graph) => graph::run(graph),
         Command::Types(types) => types::run(types, arguments.format()),
     };

@@ -71,4 +71,5 @@ codes! {
     Lifecycle "lifecycle",
     Handling "handling",
     Unicode "unicode",
+    NotCompared "not-compared",
 }

@@ -240,3 +240,25 @@ fn the_least_resource_of_each_type_gets_every_required_argument() {
     }
     assert_none(&faults);
 }
+
+/// The attribute or the kind of block at a path such as `network.port`, or null.
+fn at_path<'a>(block: &'a Value, path: &str) -> &'a Value {
+    match path.split_once('.') {
+        Some((first, rest)) => at_path(&block["block_types"][first]["block"], rest),
+        None => block["attributes"].get(path).unwrap_or(&block["block_types"][path]),
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared/oracle/openstack-provider-3.json.gz"]
+fn what_diff_takes_for_a_set_or_a_default_fits_the_provider() {
+    let mut faults = Vec::new();
+    for row in catalog::EQUIVALENCES.iter().filter(|row| row.type_name.starts_with("openstack_")) {
+        let at = |path| at_path(resource(row.type_name), path);
+        let lists = row.sets.iter().filter(|path| at(path)["type"][0] != "set" && at(path)["nesting_mode"] != "set");
+        faults.extend(lists.map(|path| format!("{}: `{path}` is no set", row.type_name)));
+        let misfits = row.defaults.iter().filter(|(path, value)| !takes(&at(path)["type"], &shape_of(*value)));
+        faults.extend(misfits.map(|(path, _)| format!("{}: the default of `{path}` does not fit", row.type_name)));
+    }
+    assert_none(&faults);
+}

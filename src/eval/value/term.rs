@@ -193,14 +193,6 @@ impl Val {
         self.terms().into_iter().filter_map(|term| if let Op::Root(name) = &term.op { Some(&**name) } else { None })
     }
 
-    /// The value with each root under the name that `rename` gives it, if it gives one.
-    pub fn rename_roots(&self, mut rename: impl FnMut(&str) -> Option<String>) -> Self {
-        self.rewrite(|facts| facts.has_unknown, &mut |op| match op {
-            Op::Root(name) => rename(name).map_or_else(|| op.clone(), |name| Op::Root(name.into())),
-            _ => op.clone(),
-        })
-    }
-
     /// What is known of an open object is left out of the result, since it is no part of its identity.
     fn rewrite(&self, is_concerned: fn(Facts) -> bool, change: &mut impl FnMut(&Op) -> Op) -> Self {
         if !is_concerned(self.facts()) {

@@ -28,8 +28,11 @@ impl<'a> Run<'a, '_> {
 
     pub(super) fn validate(&mut self, site: usize, place: Place, input: &Input) {
         let (span, subject) = (self.origin(site, input), format!("the value of `{}` is not valid", input.name));
+        // Heat has no constraints on a stack's name: these are what its conversion needs.
+        let is_name = site == 0 && self.stack.name_input.as_ref() == Some(&input.name);
+        let severity = if is_name { Severity::Warning } else { Severity::Error };
         self.evaluate(place, |evaluation| {
-            input.validations.iter().for_each(|check| evaluation.check(check, Severity::Error, &subject, span));
+            input.validations.iter().for_each(|check| evaluation.check(check, severity, &subject, span));
         });
     }
 

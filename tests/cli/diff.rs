@@ -1,0 +1,245 @@
+//! `stackport diff`.
+
+use std::path::Path;
+
+use super::support::in_repository;
+use crate::{NETWORK, PASSWORD, Project, Run, WAIT};
+
+const WEB: &str = r#"parameters:
+  motto: {type: string}
+resources:
+  net: {type: OS::Neutron::Net, properties: {name: inner}}
+  wall:
+    type: OS::Neutron::SecurityGroup
+    properties:
+      name: wall
+      rules:
+        - {protocol: tcp, port_range_min: 22, port_range_max: 22}
+        - {protocol: tcp, port_range_min: 80, port_range_max: 80}
+  port:
+    type: OS::Neutron::Port
+    properties: {network: {get_resource: net}, security_groups: [{get_resource: wall}]}
+  server:
+    type: OS::Nova::Server
+    properties:
+      image: debian
+      flavor: small
+      networks: [{port: {get_resource: port}}]
+      user_data_format: RAW
+      user_data:
+        str_replace:
+          template: "set -e\necho MOTTO\nreboot"
+          params: {MOTTO: {get_param: motto}}
+"#;
+
+fn pair(a: &str, b: &str) -> Project {
+    Project::with(&[("a/main.tf", a), ("b/main.tf", b)])
+}
+
+fn compare(a: &str, b: &str) -> Run {
+    pair(a, b).run("diff a b")
+}
+
+/// The template against the conversion of an edited copy.
+fn edited(from: &str, to: &str) -> Run {
+    let project = Project::new(&WEB.replace(from, to));
+    project.convert("-o out").exits(0);
+    project.template("stack.yaml", WEB);
+    project.run("diff stack.yaml out")
+}
+
+#[test]
+fn a_template_equals_its_conversion() {
+    edited("", "").exits(0).prints("Both build the same.");
+}
+
+#[test]
+fn finds_a_changed_port() {
+    edited("port_range_max: 80", "port_range_max: 81")
+        .exits(1)
+        .prints("port_range_max")
+        .prints("+ \"81\"")
+        .prints("1 difference.");
+}
+
+#[test]
+fn finds_a_missing_rule() {
+    let run = edited("        - {protocol: tcp, port_range_min: 22, port_range_max: 22}\n", "");
+    run.exits(1).prints("- openstack_networking_secgroup_rule_v2.").prints("1 difference.");
+}
+
+#[test]
+fn finds_the_changed_line_of_a_script() {
+    edited("reboot", "halt").exits(1).prints("- 3: reboot").prints("+ 3: halt").hides("set -e");
+}
+
+#[test]
+fn labels_modules_order_and_defaults_do_not_count() {
+    let project = pair(
+        r#"resource "openstack_networking_network_v2" "one" { tags = ["x", "y"] }
+resource "openstack_networking_subnet_v2" "each" {
+  count      = 2
+  network_id = openstack_networking_network_v2.one.id
+  cidr       = "10.0.${count.index}.0/24"
+}
+"#,
+        r#"module "subnet" {
+  source   = "./subnet"
+  for_each = toset(["10.0.1.0/24", "10.0.0.0/24"])
+  cidr     = each.key
+  network  = openstack_networking_network_v2.other.id
+}
+resource "openstack_networking_network_v2" "other" {
+  admin_state_up = "true"
+  tags           = ["y", "x"]
+}
+"#,
+    );
+    let subnet = |dhcp: bool| {
+        let head = "variable \"cidr\" {}\nvariable \"network\" {}\nresource \"openstack_networking_subnet_v2\" \"it\"";
+        format!("{head} {{\n network_id = var.network\n cidr = var.cidr\n enable_dhcp = {dhcp}\n}}\n")
+    };
+    project.write("b/subnet/main.tf", &subnet(true));
+    project.run("diff a b").exits(0);
+    project.write("b/subnet/main.tf", &subnet(false));
+    project.run("diff a b").exits(1).prints("enable_dhcp").prints("2 differences.");
+}
+
+#[test]
+fn which_of_two_twins_a_reference_leads_to_counts() {
+    let wired = |first: &str, second: &str| {
+        let server =
+            |name, net| format!("resource \"c_server\" \"{name}\" {{\n name = \"{name}\"\n net = c_net.{net}.id\n}}\n");
+        format!(
+            "resource \"c_net\" \"x\" {{}}\nresource \"c_net\" \"y\" {{}}\n{}{}",
+            server("web", first),
+            server("db", second)
+        )
+    };
+    compare(&wired("x", "y"), &wired("y", "x")).exits(0);
+    compare(&wired("x", "y"), &wired("x", "x")).exits(1).prints("net");
+}
+
+#[test]
+fn an_unknown_equals_only_the_same_unknown() {
+    let using = |value: &str| {
+        let names = "variable \"x\" { type = string }\nvariable \"y\" {}\n";
+        let images = "data \"c_image\" \"old\" { age = 9 }\ndata \"c_image\" \"new\" { age = 1 }\n";
+        format!("{names}{images}resource \"c_server\" \"it\" {{ name = {value} }}\n")
+    };
+    for (a, b, status) in [
+        (r#""a-${var.x}""#, r#"join("-", ["a", var.x])"#, 0),
+        (r#""${var.x}!""#, r#"chomp("${var.x}!\n")"#, 0),
+        (r#""!${var.x}""#, r#"chomp("!${var.x}\n")"#, 1),
+        ("var.x", "var.y", 1),
+        ("upper(var.x)", "lower(var.x)", 1),
+        ("data.c_image.old.id", "data.c_image.new.id", 1),
+        ("data.c_image.old.id", "data.c_image.old.name", 1),
+    ] {
+        assert_eq!(compare(&using(a), &using(b)).status, status, "{a} and {b}");
+    }
+}
+
+#[test]
+fn a_default_still_narrows_a_search() {
+    let search = |filter: &str| {
+        let kind = "openstack_networking_network_v2";
+        format!("data \"{kind}\" \"it\" {{ {filter} }}\noutput \"id\" {{ value = data.{kind}.it.id }}\n")
+    };
+    compare(&search(""), &search("external = false")).exits(1);
+}
+
+#[test]
+fn an_outputs_type_counts() {
+    compare("output \"size\" { value = 1 }", "output \"size\" { value = \"1\" }").exits(1).prints("~ output.size");
+}
+
+#[test]
+fn the_file_that_a_provisioner_sends_counts_and_not_its_name() {
+    let sending = |name: &str| {
+        format!("resource \"terraform_data\" \"it\" {{\n provisioner \"remote-exec\" {{ script = \"{name}\" }}\n}}\n")
+    };
+    let project = pair(&sending("one.sh"), &sending("two.sh"));
+    project.run("diff a a").exits(1).prints("may differ").prints("not all could be compared");
+    project.write("a/one.sh", "date\n");
+    project.write("b/two.sh", "date\n");
+    project.run("diff a b").exits(0);
+    project.write("b/two.sh", "uptime\n");
+    project.run("diff a b").exits(1).prints("+ 1: uptime");
+}
+
+#[test]
+fn a_provider_is_compared_if_both_configure_it() {
+    let region = |name: &str| format!("provider \"c\" {{ region = \"{name}\" }}\n");
+    compare(&region("east"), &region("west")).exits(1).prints("~ provider.c");
+    compare(&region("east"), "locals {}\n").exits(0).says("warning[not-compared]");
+}
+
+#[test]
+fn a_loss_leaves_the_answer_open() {
+    let run = Project::new(WAIT).run("diff stack.yaml stack.yaml --format json").exits(1).says("this is not compared");
+    assert_eq!(run.json()["verdict"], "undecided");
+}
+
+#[test]
+fn an_allowed_stand_in_is_compared_and_told() {
+    let project = Project::new(&format!("{NETWORK}    deletion_policy: Retain\n"));
+    project.convert("-o out --allow prevent-destroy").exits(0);
+    project.run("diff stack.yaml out").exits(1).says("--allow prevent-destroy");
+    project.run("diff stack.yaml out --allow prevent-destroy").exits(0).says("note[");
+}
+
+#[test]
+fn generated_names_do_not_depend_on_the_files_name() {
+    let project = Project::new(NETWORK);
+    project.template("other.yaml", NETWORK);
+    project.convert("-o out --stack-name live").exits(0);
+    for inputs in ["stack.yaml other.yaml", "other.yaml out", "out other.yaml", "out other.yaml --stack-name test"] {
+        project.run(&format!("diff {inputs}")).exits(0);
+    }
+}
+
+#[test]
+fn a_secret_is_compared_and_never_shown() {
+    let project = Project::new(PASSWORD);
+    project.write("a.yaml", "parameters: {password: swordfish}\n");
+    project.write("b.yaml", "parameters: {password: marlinspike}\n");
+    project.run("diff stack.yaml stack.yaml -e a.yaml").exits(0);
+    for format in ["text", "json"] {
+        let run =
+            project.run(&format!("diff stack.yaml stack.yaml -e a.yaml --b-environment b.yaml --format {format}"));
+        run.exits(1).prints("(secret)").hides("swordfish").hides("marlinspike");
+    }
+}
+
+/// What `diff` finds between a template and its conversion. `None` if it does not convert.
+fn against_its_conversion(corpus: &Path, template: &str, environments: &str) -> Option<Run> {
+    let project = Project::with(&[]);
+    let run = |command: &str| {
+        let mut command = project.command(command);
+        command.arg(corpus.join(template)).args(["--allow", "all", "--stack-name", "stack.", "--root"]).arg(corpus);
+        for environment in environments.split(',').filter(|path| !path.is_empty()) {
+            command.arg("-e").arg(corpus.join(environment));
+        }
+        Run::from(command.output().unwrap())
+    };
+    (run("convert --to terraform -o out").status == 0).then(|| run("diff out"))
+}
+
+#[test]
+#[ignore = "needs ../shared/corpus"]
+fn each_template_of_the_corpus_equals_its_conversion() {
+    let corpus = in_repository("../shared/corpus").canonicalize().unwrap();
+    let index = std::fs::read_to_string(corpus.join("INDEX.tsv")).unwrap();
+    let (mut compared, mut faults) = (0, String::new());
+    for row in index.lines() {
+        let ["hot", template, environments, _, "valid", ..] = row.split('\t').collect::<Vec<_>>()[..] else { continue };
+        let Some(run) = against_its_conversion(&corpus, template, environments) else { continue };
+        compared += 1;
+        if run.status != 0 {
+            faults += &format!("{template}\n{}{}\n", run.stdout, run.stderr);
+        }
+    }
+    assert!(faults.is_empty(), "{faults}");
+    assert!(compared > 200, "only {compared} templates convert");
+}
