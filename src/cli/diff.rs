@@ -122,8 +122,8 @@ fn compare(sides: [(&Stack, &Opened); 2], reports: &mut [Report; 2]) -> Option<V
     }
     let outsides = sides.map(|(stack, opened)| Outside::of(stack, &opened.disk));
     let Comparison { differences, unseen } = diff::compare(
-        Built { expansion: &expansions[0], outside: &outsides[0] },
-        Built { expansion: &expansions[1], outside: &outsides[1] },
+        Built { stack: a, expansion: &expansions[0], outside: &outsides[0] },
+        Built { stack: b, expansion: &expansions[1], outside: &outsides[1] },
     );
     reports.iter_mut().zip(unseen).for_each(|(report, unseen)| report.add(unseen, &[]));
     Some(differences)

@@ -19,6 +19,7 @@ use serde::Serialize;
 use crate::diagnostics::{Code, Diagnostic, Span};
 use crate::eval::Scope;
 use crate::expand::Expansion;
+use crate::model::{Input, Stack};
 use changes::Comparer;
 use forest::Forest;
 use matching::{Facet, Vertex, digest};
@@ -44,6 +45,7 @@ pub enum Kind {
 /// One of the two stacks.
 #[derive(Clone, Copy)]
 pub struct Built<'a> {
+    pub stack: &'a Stack,
     pub expansion: &'a Expansion<'a>,
     /// Gives the files that arguments name.
     pub outside: &'a dyn Scope,
@@ -118,6 +120,26 @@ fn unmatched_provider(name: &str, span: Span) -> Diagnostic {
     Diagnostic::warning(Code::NotCompared, span, cause).cure("make sure that both reach the same account and region")
 }
 
+fn open_inputs(stack: &Stack) -> impl Iterator<Item = &Input> {
+    let given: HashSet<_> = stack.given.iter().map(|given| &given.input).collect();
+    stack.root.inputs.iter().filter(move |input| input.default.is_none() && !given.contains(&input.name))
+}
+
+/// Inputs without a value that count as one unknown, though their types could make two values of it.
+fn retyped_inputs<'a>(own: &'a Stack, other: &'a Stack) -> impl Iterator<Item = Diagnostic> + 'a {
+    let others: HashMap<_, _> = open_inputs(other).map(|input| (&input.name, &input.ty)).collect();
+    // Lowering refines types in ways that change no value.
+    let are_written = own.root.home.is_some() && other.root.home.is_some();
+    let differs = move |input: &&Input| {
+        let other = others.get(&input.name);
+        other.is_some_and(|ty| if are_written { **ty != input.ty } else { ty.evaluated() != input.ty.evaluated() })
+    };
+    open_inputs(own).filter(differs).map(|input| {
+        let cause = format!("`{}` has no value and another type on the other side, which is not compared", input.name);
+        Diagnostic::warning(Code::NotCompared, input.span, cause).cure("give it a value with `-P`")
+    })
+}
+
 /// A gap equals nothing if it is a value, and is passed over if it is a resource: the caller must tell of those.
 pub fn compare(a: Built, b: Built) -> Comparison {
     let (mut forest, mut things) = (Forest::default(), Vec::new());
@@ -128,6 +150,7 @@ pub fn compare(a: Built, b: Built) -> Comparison {
         let shared: HashSet<_> = shared.into_iter().map(|(name, _)| name).collect();
         let mut unseen = Collector::new(side, own, &mut forest, &mut things).collect(&shared);
         unseen.extend(alone.into_iter().map(|(name, span)| unmatched_provider(name, span)));
+        unseen.extend(retyped_inputs(own.stack, other.stack).filter(|_| side == Side::B));
         unseen
     });
     let partners = matching::pair(&vertices(&things, &forest));

@@ -75,8 +75,14 @@ impl<'a> Collector<'a> {
         let configuration = instance.provider.and_then(|place| self.expansion.providers.get(place));
         let own_provider = configuration.filter(|configuration| !configuration.is_default);
         settings.extend(own_provider.map(|own| more("provider", Setting::object(&hidden(&own.settings)))));
+        if let Subject::Resource(resource) = instance.subject {
+            let (provider, _) = resource.provider_name();
+            let is_implied = resource.address.type_name.split('_').next() == Some(provider);
+            settings.extend((!is_implied).then(|| more("(provider)", Val::text(provider))));
+            settings.extend((resource.address.mode == Mode::Ephemeral).then(|| more("(ephemeral)", true.into())));
+        }
         let (kind, type_name) = match instance.subject {
-            Subject::Resource(resource) if resource.address.mode != Mode::Managed => {
+            Subject::Resource(resource) if resource.address.mode == Mode::Data => {
                 let type_name = &resource.address.type_name;
                 if let ("local_file" | "local_sensitive_file", [path]) = (type_name.as_str(), settings.as_mut_slice()) {
                     "source".clone_into(&mut path.name);

@@ -179,6 +179,8 @@ impl<'a> Values<'a> {
             (Op::Call(function), [path, ..]) if reads_files(*function) && !is_shared_path(path) => {
                 Head::Opaque(self.side, digest(path))
             }
+            // Each call gives another value, and a term does not tell which call it stems from.
+            (Op::Call(Function::Uuid | Function::Bcrypt), _) => Head::Opaque(self.side, 0),
             (Op::Template, parts) => {
                 let parts = self.all(parts);
                 return self.forest.template(&parts);

@@ -94,7 +94,7 @@ impl<'a> Order<'a> {
             let site = self.sites.get(place)?;
             let own = site.module.providers.iter().find(|own| (own.name.as_str(), own.alias.as_deref()) == wanted);
             // An empty block in a module only declares what the caller passes.
-            if let Some(own) = own.filter(|own| !own.body.0.is_empty()) {
+            if let Some(own) = own.filter(|own| site.caller.is_none() || !own.body.0.is_empty()) {
                 return Some((place, own, key));
             }
             let (caller, call) = site.caller?;

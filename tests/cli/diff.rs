@@ -132,6 +132,7 @@ fn an_unknown_equals_only_the_same_unknown() {
         (r#""${var.x}!""#, r#"chomp("${var.x}!\n")"#, 0),
         (r#""!${var.x}""#, r#"chomp("!${var.x}\n")"#, 1),
         ("var.x", "var.y", 1),
+        ("[for id in [uuid()] : [id, id]][0]", "[uuid(), uuid()]", 1),
         ("upper(var.x)", "lower(var.x)", 1),
         ("data.c_image.old.id", "data.c_image.new.id", 1),
         ("data.c_image.old.id", "data.c_image.old.name", 1),
@@ -173,6 +174,34 @@ fn a_provider_is_compared_if_both_configure_it() {
     let region = |name: &str| format!("provider \"c\" {{ region = \"{name}\" }}\n");
     compare(&region("east"), &region("west")).exits(1).prints("~ provider.c");
     compare(&region("east"), "locals {}\n").exits(0).says("warning[not-compared]");
+}
+
+#[test]
+fn the_provider_that_builds_a_resource_counts() {
+    let using =
+        |provider: &str| format!("provider \"c\" {{ alias = \"far\" }}\nresource \"c_net\" \"it\" {{ {provider} }}\n");
+    compare(&using(""), &using("provider = c")).exits(0);
+    compare(&using(""), &using("provider = c.far")).exits(1).prints("provider");
+    compare(&using(""), &using("provider = c-beta")).exits(1).prints("c-beta");
+}
+
+#[test]
+fn two_ephemeral_values_are_not_one() {
+    let drawing = |second: &str| {
+        let draws = "ephemeral \"c_dice\" \"x\" {}\nephemeral \"c_dice\" \"y\" {}\n";
+        format!(
+            "{draws}resource \"c_db\" \"it\" {{ keys = [ephemeral.c_dice.x.eyes, ephemeral.c_dice.{second}.eyes] }}\n"
+        )
+    };
+    compare(&drawing("y"), &drawing("y")).exits(0);
+    compare(&drawing("x"), &drawing("y")).exits(1).prints("keys[");
+}
+
+#[test]
+fn an_open_input_of_two_types_is_told() {
+    let typed = |ty: &str| format!("variable \"zones\" {{ type = {ty}(string) }}\n");
+    compare(&typed("set"), &typed("list")).exits(0).says("`zones` has no value and another type");
+    compare(&typed("set"), &typed("set")).exits(0).hides("zones");
 }
 
 #[test]
