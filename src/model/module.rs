@@ -109,6 +109,7 @@ pub struct Output {
 }
 
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "most items are resources, so a box would save nothing")]
 pub enum Item {
     Local(Local),
     Resource(Resource),

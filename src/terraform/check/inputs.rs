@@ -62,7 +62,7 @@ fn fitted(input: &Input, value: &Val, span: Span, subject: &str) -> Result<Val, 
 fn violations(input: &Input, value: Val, span: Span, scope: &Scope) -> impl Iterator<Item = Diagnostic> {
     let scope = scope.with(Reference::Input(input.name.clone()), value);
     input.validations.iter().filter_map(move |check| {
-        (scope.value(&check.condition)?.as_bool() == Some(false)).then(|| {
+        scope.value(&check.condition)?.as_bool().filter(|holds| !holds).map(|_| {
             let message = scope.value(&check.message).filter(|message| !message.has_sensitive());
             let cure = message.as_ref().and_then(Val::as_text).unwrap_or("give a value that meets the condition");
             Diagnostic::error(
