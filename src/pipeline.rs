@@ -1,4 +1,4 @@
-//! The stages in their order: read, check, lower, tidy, write.
+//! The stages in their order: read, check, lower, tidy, and for each target its own way to files.
 
 use std::path::PathBuf;
 
@@ -6,7 +6,7 @@ use crate::diagnostics::{Code, Diagnostic, Diagnostics, Severity, Sources, Span,
 use crate::expand::Expansion;
 use crate::files::Files;
 use crate::hot::lower::StackName;
-use crate::hot::template::Bundle;
+use crate::hot::template::{Bundle, Version};
 use crate::model::Stack;
 use crate::terraform::Configuration;
 use crate::{hot, terraform, tidy};
@@ -16,6 +16,14 @@ use crate::{hot, terraform, tidy};
 pub enum Request {
     Hot(hot::read::Request),
     Terraform(terraform::read::Request),
+}
+
+/// What a conversion writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Target {
+    Terraform,
+    /// In this version, or else in the oldest that suffices.
+    Hot(Option<Version>),
 }
 
 #[derive(Clone, Debug)]
@@ -30,7 +38,7 @@ pub struct Options {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OnRefusal {
     Nothing,
-    /// All that converts, with a marker that keeps Terraform from planning it.
+    /// All that converts, with a marker that keeps the target's tool from deploying it.
     Partial,
 }
 
@@ -143,20 +151,42 @@ fn load_with(lower: Lowering, request: &Request, files: &dyn Files, options: &Op
     Loaded { report: Report::new(sources, diagnostics), stack }
 }
 
-pub fn convert(request: &Request, files: &dyn Files, options: &Options) -> Conversion {
-    let Loaded { mut report, mut stack } = load(request, files, options);
-    let mut found = Diagnostics::default();
-    let beside =
-        stack.as_mut().map(|stack| terraform::pack(stack, files, &report.sources, &mut found)).unwrap_or_default();
-    report.add(found, &options.allowed);
-    if let Some(stack) = stack.as_ref().filter(|_| !report.blocks()) {
-        report.add(terraform::gaps(stack).into_iter().map(unexplained_gap), &options.allowed);
-    }
-    let configuration = stack
-        .filter(|_| options.on_refusal == OnRefusal::Partial || !report.blocks())
-        .map(|stack| terraform::write(&stack, &report.sources, &report.diagnostics))
-        .map(|written| Configuration { files: [written.files, beside.files].concat(), copies: beside.copies });
+pub fn convert(request: &Request, files: &dyn Files, target: Target, options: &Options) -> Conversion {
+    let Loaded { mut report, stack } = load(request, files, options);
+    let written = stack.map(|stack| match target {
+        Target::Terraform => to_terraform(stack, files, &mut report, options),
+        Target::Hot(version) => to_hot(&stack, version, &mut report, options),
+    });
+    let configuration = written.filter(|_| options.on_refusal == OnRefusal::Partial || !report.blocks());
     Conversion { report, configuration }
+}
+
+fn to_terraform(mut stack: Stack, files: &dyn Files, report: &mut Report, options: &Options) -> Configuration {
+    let mut found = Diagnostics::default();
+    let beside = terraform::pack(&mut stack, files, &report.sources, &mut found);
+    report.add(found, &options.allowed);
+    if !report.blocks() {
+        report.add(terraform::gaps(&stack).into_iter().map(unexplained_gap), &options.allowed);
+    }
+    let written = terraform::write(&stack, &report.sources, &report.diagnostics);
+    Configuration { files: [written.files, beside.files].concat(), copies: beside.copies }
+}
+
+fn to_hot(stack: &Stack, version: Option<Version>, report: &mut Report, options: &Options) -> Configuration {
+    let mut found = Diagnostics::default();
+    let mut bundle = hot::raise::raise(stack, &mut found);
+    report.add(found, &options.allowed);
+    // The writer reports a gap only if nothing explains it.
+    let blocking = report.diagnostics.iter().filter(|found| found.blocks());
+    let mut found: Diagnostics = blocking.map(|found| Diagnostic { stand_in: None, ..found.clone() }).collect();
+    let known = found.iter().count();
+    let whole = hot::write::write(&bundle, version, &mut found);
+    report.add(found.into_iter().skip(known), &options.allowed);
+    if !report.blocks() {
+        return whole;
+    }
+    hot::raise::mark_partial(&mut bundle, report.diagnostics.iter().filter(|found| found.blocks()));
+    hot::write::write(&bundle, version, &mut Diagnostics::default())
 }
 
 /// The folders of the modules that a Terraform root calls.

@@ -7,6 +7,9 @@ use clap::builder::{NonEmptyStringValueParser, PossibleValue, PossibleValuesPars
 use clap::error::ErrorKind;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use stackport::diagnostics::StandIn;
+use stackport::hot::read::version::VERSIONS;
+use stackport::hot::template::Version;
+use stackport::pipeline;
 
 #[derive(Debug, Parser)]
 #[command(
@@ -61,6 +64,9 @@ pub struct Convert {
     pub partial: bool,
 
     #[command(flatten)]
+    pub writing: Writing,
+
+    #[command(flatten)]
     pub allowed: Allowed,
 
     #[command(flatten)]
@@ -77,6 +83,9 @@ pub struct Check {
     /// Also report what a conversion would lose
     #[arg(long, value_enum, value_name = "TARGET")]
     pub to: Option<Target>,
+
+    #[command(flatten)]
+    pub writing: Writing,
 
     #[command(flatten)]
     pub allowed: Allowed,
@@ -138,6 +147,13 @@ pub struct Types {
 }
 
 #[derive(Debug, Args)]
+pub struct Writing {
+    /// With --to hot, the heat_template_version to write [default: the oldest that suffices]
+    #[arg(long, value_name = "VERSION", value_parser = hot_versions(), requires = "to")]
+    hot_version: Option<Version>,
+}
+
+#[derive(Debug, Args)]
 pub struct Allowed {
     /// Accept a kind of loss, and use its stand-in
     #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = stand_in_names())]
@@ -192,6 +208,7 @@ pub enum Format {
 #[derive(Clone, Copy, Debug, ValueEnum)]
 pub enum Target {
     Terraform,
+    Hot,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -211,6 +228,23 @@ impl Arguments {
 fn forms(taken: &[Form]) -> impl TypedValueParser<Value = Form> + use<> {
     PossibleValuesParser::new(taken.iter().filter_map(Form::to_possible_value))
         .try_map(|name| Form::from_str(&name, false))
+}
+
+impl Writing {
+    pub fn target(&self, target: Target) -> pipeline::Target {
+        match target {
+            Target::Terraform => pipeline::Target::Terraform,
+            Target::Hot => pipeline::Target::Hot(self.hot_version),
+        }
+    }
+}
+
+fn hot_versions() -> impl TypedValueParser<Value = Version> {
+    let spellings = VERSIONS.map(|(_, date, name)| PossibleValue::new(date).alias(name));
+    PossibleValuesParser::new(spellings).try_map(|written| {
+        let found = VERSIONS.into_iter().find(|(_, date, name)| written == *date || written == *name);
+        found.map(|(version, ..)| version).ok_or("Heat has no such version")
+    })
 }
 
 impl Allowed {

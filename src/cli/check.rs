@@ -60,10 +60,10 @@ pub fn run(arguments: &Check, format: Format) -> anyhow::Result<Outcome> {
 fn check(Opened { request, disk, stack_name }: Opened, arguments: &Check) -> Report {
     match arguments.to {
         None => pipeline::check(&request, &disk),
-        Some(Target::Terraform) => {
+        Some(target) => {
             let options =
                 Options { stack_name, allowed: arguments.allowed.stand_ins(), on_refusal: OnRefusal::Nothing };
-            pipeline::convert(&request, &disk, &options).report
+            pipeline::convert(&request, &disk, arguments.writing.target(target), &options).report
         }
     }
 }

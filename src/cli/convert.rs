@@ -8,7 +8,7 @@ use stackport::model::Sensitivity;
 use stackport::pipeline::{self, Conversion, OnRefusal, Options, Report};
 use stackport::terraform::{Configuration, Role};
 
-use super::arguments::{Convert, Format};
+use super::arguments::{Convert, Format, Target};
 use super::folder::{self, Existing, Written};
 use super::input::{Opened, Setting};
 use super::{Outcome, console, draw, json};
@@ -27,14 +27,17 @@ pub fn run(arguments: &Convert, format: Format) -> anyhow::Result<Outcome> {
         allowed: arguments.allowed.stand_ins(),
         on_refusal: if arguments.partial { OnRefusal::Partial } else { OnRefusal::Nothing },
     };
-    let Conversion { report, configuration } = pipeline::convert(&request, &disk, &options);
+    let Conversion { report, configuration } =
+        pipeline::convert(&request, &disk, arguments.writing.target(arguments.to), &options);
 
     let delivery = match (configuration, &arguments.output) {
         (None, _) => Delivery::Nowhere,
         (Some(configuration), None) => Delivery::Printed(one_file(&configuration)?),
         (Some(configuration), Some(output)) => {
             let existing = if arguments.force { Existing::Replace } else { Existing::Keep };
-            Delivery::Folder(output, folder::write(output, &configuration, existing)?)
+            let mut written = folder::write(output, &configuration, existing)?;
+            written.foreign.retain(|_| matches!(arguments.to, Target::Terraform));
+            Delivery::Folder(output, written)
         }
     };
     let outcome =
@@ -89,7 +92,7 @@ fn show_text(report: &Report, delivery: &Delivery) -> anyhow::Result<()> {
             let files = draw::counted(written.files.len(), "file", "files");
             console::tell(&format!("Wrote {files} to {}{tally}.\n", output.display()));
             if report.blocks() {
-                console::tell("The result is partial: Terraform will not plan it until each `unconverted` is gone.\n");
+                console::tell("The result is partial: it cannot be deployed until each `unconverted` is gone.\n");
             }
         }
     }

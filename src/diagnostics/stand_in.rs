@@ -9,10 +9,16 @@ pub enum StandIn {
     DropProperties,
     LooseRandom,
     FloatingIpAddress,
+    FixedInputs,
+    LookupAsInput,
+    FileAsInput,
+    DropProvisioners,
+    DropArguments,
+    RetainResources,
 }
 
 impl StandIn {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 13] = [
         Self::LooseOutputs,
         Self::ConfigAsText,
         Self::ApplyUserData,
@@ -20,6 +26,12 @@ impl StandIn {
         Self::DropProperties,
         Self::LooseRandom,
         Self::FloatingIpAddress,
+        Self::FixedInputs,
+        Self::LookupAsInput,
+        Self::FileAsInput,
+        Self::DropProvisioners,
+        Self::DropArguments,
+        Self::RetainResources,
     ];
 
     pub fn name(self) -> &'static str {
@@ -31,6 +43,12 @@ impl StandIn {
             Self::DropProperties => "drop-properties",
             Self::LooseRandom => "loose-random",
             Self::FloatingIpAddress => "floating-ip-address",
+            Self::FixedInputs => "fixed-inputs",
+            Self::LookupAsInput => "lookup-as-input",
+            Self::FileAsInput => "file-as-input",
+            Self::DropProvisioners => "drop-provisioners",
+            Self::DropArguments => "drop-arguments",
+            Self::RetainResources => "retain-resources",
         }
     }
 
@@ -44,6 +62,12 @@ impl StandIn {
             Self::DropProperties => "builds the resource without this property",
             Self::LooseRandom => "draws from the same characters with the nearest minimum counts",
             Self::FloatingIpAddress => "adds a variable that takes the floating IP's address",
+            Self::FixedInputs => "writes the template for the given or default value, and for no other",
+            Self::LookupAsInput => "adds a parameter that takes what was looked up",
+            Self::FileAsInput => "adds a parameter that takes the file's content",
+            Self::DropProvisioners => "builds the resource and runs nothing",
+            Self::DropArguments => "builds the resource without this argument",
+            Self::RetainResources => "makes Heat leave the resource behind when the stack is deleted",
         }
     }
 }

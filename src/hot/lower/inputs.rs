@@ -11,6 +11,9 @@ use crate::diagnostics::{Code, Diagnostic, Diagnostics, Span};
 use crate::hot::template::{Bundle, Parameter, ParameterType, Template};
 use crate::model::{Check, Comments, Expr, Input, Module, Reference, Sensitivity, Type, Value};
 
+/// Also tells, on the way back to HOT, that the input stands for the name of the stack.
+pub const STACK_NAME_DESCRIPTION: &str = "Prefix of the names that Heat would generate";
+
 /// An input that no parameter stands for.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Supplied {
@@ -115,7 +118,7 @@ impl Inputs {
         }
         let (name, ty, description, sensitivity) = match &supplied {
             Supplied::StackName => {
-                let description = "Prefix of the names that Heat would generate".to_owned();
+                let description = STACK_NAME_DESCRIPTION.to_owned();
                 ("stack_name".to_owned(), Type::Text, description, Sensitivity::Plain)
             }
             Supplied::Facade(key) => {

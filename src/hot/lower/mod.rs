@@ -32,9 +32,11 @@ use std::collections::HashSet;
 use super::template::Bundle;
 use crate::diagnostics::{Diagnostics, Span};
 use crate::model::{GivenValue, Stack, Value};
+pub use inputs::STACK_NAME_DESCRIPTION;
 use inputs::Supplied;
 use interface::{Inexact, Run};
 use scope::Scope;
+pub use services::HIDDEN_PORT_COMMENT;
 
 /// The name of the stack, which Heat puts into the names that it generates.
 #[derive(Clone, Debug)]

@@ -20,7 +20,7 @@ mod shape;
 #[cfg(test)]
 mod tests;
 mod values;
-pub(super) mod version;
+pub mod version;
 
 pub use parameter_value::convert;
 pub use recognise::{Content, recognise};

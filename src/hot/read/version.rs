@@ -6,7 +6,7 @@ use crate::hot::template::Version;
 use crate::yaml::{Field, Map};
 
 /// Heat takes release names only from Newton on.
-const VERSIONS: [(Version, &str, &str); 11] = [
+pub const VERSIONS: [(Version, &str, &str); 11] = [
     (Version::Icehouse, "2013-05-23", "icehouse"),
     (Version::Juno, "2014-10-16", "juno"),
     (Version::Kilo, "2015-04-30", "kilo"),

@@ -37,6 +37,7 @@ pub use floating_ip::address_of as floating_address;
 pub use identity::optional_id as keystone_id;
 pub use parts::note_secret;
 pub use router::folded_into;
+pub use server_networks::HIDDEN_PORT_COMMENT;
 
 use super::attributes::Query;
 use super::resource::{Built, Subject};

@@ -12,6 +12,9 @@ use crate::hot::lower::sequence::{Run, Segment};
 use crate::hot::lower::table::Draft;
 use crate::model::{BinaryOp, Body, BodyItem, Comments, Expr, ExprKind, Function, Item, Resource, Type, Value};
 
+/// Also tells, on the way back to HOT, that the port can be left to Heat.
+pub const HIDDEN_PORT_COMMENT: &str = "Heat makes this port by itself, since the server asks for more than a network.";
+
 pub struct Networks {
     pub blocks: Vec<BodyItem>,
     /// Whether Nova may make a port. The server's security groups apply to no other.
@@ -111,8 +114,7 @@ fn hidden_port(
         let within = scope.frame.loops.last().map_or(Expr::integer(0), |each| each.key.clone());
         port_body(scope, &mut nic, sum(position.clone(), within), groups)
     });
-    resource.comments =
-        vec!["Heat makes this port by itself, since the server asks for more than a network.".to_owned()];
+    resource.comments = vec![HIDDEN_PORT_COMMENT.to_owned()];
     Some(HiddenPort { resource, segment, is_needed })
 }
 

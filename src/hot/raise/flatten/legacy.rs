@@ -1,0 +1,109 @@
+//! Rewrites the types and arguments that provider 3.x dropped as those that took their place.
+
+use crate::catalog::cinder::VOLUME;
+use crate::catalog::neutron::{FLOATING_IP, FLOATING_IP_ASSOCIATION};
+use crate::catalog::objects::{ROUTER, SECURITY_GROUP, SUBNET};
+use crate::hot::raise::collections::each;
+use crate::hot::raise::fields::Fields;
+use crate::hot::raise::scope::{Scope, unused};
+use crate::model::{Address, BodyItem, Expr, ExprKind, Function, Item, Mode, Module, Reference, Resource};
+
+const OLD_GROUP: &str = "openstack_compute_secgroup_v2";
+
+const TYPES: [(&str, &str); 6] = [
+    (OLD_GROUP, SECURITY_GROUP.resource),
+    ("openstack_compute_floatingip_v2", FLOATING_IP),
+    ("openstack_compute_floatingip_associate_v2", FLOATING_IP_ASSOCIATION),
+    ("openstack_blockstorage_volume_v1", VOLUME),
+    ("openstack_blockstorage_volume_v2", VOLUME),
+    ("template_cloudinit_config", "cloudinit_config"),
+];
+
+/// A type, an argument's old name, and its present one.
+const ARGUMENTS: [(&str, &str, &str); 3] = [
+    (ROUTER.resource, "external_gateway", "external_network_id"),
+    (SUBNET.resource, "allocation_pools", "allocation_pool"),
+    ("random_string", "number", "numeric"),
+];
+
+pub fn modernize(scope: &mut Scope, module: &mut Module) {
+    let mut taken: Vec<Reference> = module.items.iter().filter_map(Item::reference).collect();
+    let mut renamed = Vec::new();
+    for item in &mut module.items {
+        let Item::Resource(resource) = item else { continue };
+        let old = resource.address.clone();
+        if old.type_name == OLD_GROUP
+            && let Some(rules) = resource.body.remove("rule")
+        {
+            resource.body.set("rule", each(rules, &mut |rule| nova_rule(scope, rule)));
+        }
+        for body_item in &mut resource.body.0 {
+            if let BodyItem::Argument(argument) = body_item
+                && let Some((.., new)) =
+                    ARGUMENTS.iter().find(|(ty, name, _)| *ty == old.type_name && *name == argument.name)
+            {
+                argument.name = (*new).to_owned();
+            }
+        }
+        let new_type = TYPES.iter().find(|(name, _)| *name == old.type_name).map(|(_, new)| (*new).to_owned());
+        let mut new = Address { type_name: new_type.unwrap_or_else(|| old.type_name.clone()), ..old.clone() };
+        // These two could be resources too, and then built nothing either.
+        if ["cloudinit_config", "template_file"].contains(&new.type_name.as_str()) {
+            new.mode = Mode::Data;
+        }
+        if new != old {
+            let named = |label: &str| Reference::Resource(Address { label: label.to_owned(), ..new.clone() });
+            new.label = unused(&old.label, |label| taken.contains(&named(label)));
+            taken.push(Reference::Resource(new.clone()));
+            resource.address = new.clone();
+            renamed.push((Reference::Resource(old), Reference::Resource(new)));
+        }
+    }
+    let rename = |expr: &mut Expr| {
+        *expr = std::mem::replace(expr, Expr::null()).rewrite(&mut |part| match renamed
+            .iter()
+            .find(|(old, _)| part.as_reference() == Some(old))
+        {
+            Some((_, new)) => Expr { kind: ExprKind::Reference(new.clone()), ..part },
+            None => part,
+        });
+    };
+    module.expressions_mut().into_iter().for_each(rename);
+    module.items.iter_mut().filter_map(Item::depends_on_mut).flatten().for_each(rename);
+}
+
+/// One of Nova's rules with the arguments of Neutron's, as Nova passes it on.
+fn nova_rule(scope: &mut Scope, rule: Expr) -> Expr {
+    let mut fields = Fields::new(rule);
+    let mut take = |name| fields.take(name).unwrap_or_else(Expr::null);
+    let port = |port: Expr| {
+        let port = port.through(Function::ToNumber);
+        port.clone().equals(Expr::integer(-1)).choose(Expr::null(), port)
+    };
+    let (min, max, cidr) = (port(take("from_port")), port(take("to_port")), take("cidr"));
+    let is_ipv6 = Expr::call(Function::StrContains, [cidr.clone().or_else(Expr::text("")), Expr::text(":")]);
+    let is_own = take("self").through(Function::ToBool).or_else(Expr::bool(false));
+    let rule = Expr::object([
+        ("direction", Expr::text("ingress")),
+        ("ethertype", is_ipv6.choose(Expr::text("IPv6"), Expr::text("IPv4"))),
+        ("protocol", take("ip_protocol")),
+        ("port_range_min", min),
+        ("port_range_max", max),
+        ("remote_ip_prefix", cidr),
+        ("remote_group_id", is_own.choose(Reference::SelfValue.into(), take("from_group_id"))),
+    ]);
+    fields.finish(scope, "a rule");
+    rule
+}
+
+/// A `template_file`, whose variables are all text.
+pub fn rendered_template(data: &Resource) -> Option<Expr> {
+    let template = data.body.get("template").filter(|_| data.address.type_name == "template_file")?;
+    let variables = match data.body.get("vars") {
+        // Before Terraform 0.12 they were a block.
+        Some(variables) => variables.as_list().and_then(<[Expr]>::first).unwrap_or(variables).clone(),
+        None => Expr::object::<&str>([]),
+    };
+    let rendered = Expr::call(Function::TemplateString, [template.clone(), variables]).at(template.span);
+    Some(Expr::object([("rendered", rendered), ("template", template.clone())]))
+}

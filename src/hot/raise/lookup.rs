@@ -1,0 +1,170 @@
+//! A data source as a value. It stands where it is read, with its arguments, until Heat's own means take its place.
+
+use super::functions::Context;
+use super::scope::{Scope, heat};
+use super::table;
+use crate::catalog::{self, objects};
+use crate::diagnostics::{Code, Diagnostic, Span, StandIn};
+use crate::model::{
+    Address, Expr, ExprKind, Function, HeatFunction, Input, Mode, ProviderCall, Reference, Resource, Sensitivity, Type,
+};
+
+pub const AUTH_SCOPE: &str = "openstack_identity_auth_scope_v3";
+
+#[derive(Clone, Copy)]
+pub struct Lookup<'a> {
+    pub type_name: &'a str,
+    pub label: &'a str,
+    /// A map.
+    pub arguments: &'a Expr,
+}
+
+impl<'a> Lookup<'a> {
+    /// The model's call of a provider's function holds it: the provider reads a data source too.
+    pub fn value(address: &Address, arguments: Expr) -> Expr {
+        let provider = vec![address.type_name.clone(), address.label.clone()];
+        let call = ProviderCall { provider, function: String::new(), arguments: vec![arguments], spread: false };
+        ExprKind::ProviderCall(Box::new(call)).into()
+    }
+
+    pub fn of(expr: &'a Expr) -> Option<Self> {
+        let ExprKind::ProviderCall(call) = &expr.kind else { return None };
+        let ([type_name, label], [arguments]) = (call.provider.as_slice(), call.arguments.as_slice()) else {
+            return None;
+        };
+        call.function.is_empty().then_some(Self { type_name, label, arguments })
+    }
+
+    /// The look-up that `expr` is an attribute of, and that attribute.
+    pub fn read_by(expr: &'a Expr) -> Option<(Self, &'a str)> {
+        let ExprKind::Attribute(base, name) = &expr.kind else { return None };
+        Some((Self::of(base)?, name))
+    }
+
+    pub fn get(self, name: &str) -> Option<&'a Expr> {
+        self.arguments.entry(name).map(|entry| &entry.value).filter(|value| !value.is_null())
+    }
+
+    /// Whether it has an argument beside these.
+    pub fn has_other(self, names: &[&str]) -> bool {
+        let entries = self.arguments.as_map().unwrap_or_default();
+        entries
+            .iter()
+            .any(|entry| !entry.value.is_null() && entry.key.as_text().is_none_or(|key| !names.contains(&key)))
+    }
+}
+
+impl Scope<'_, '_> {
+    /// An attribute of a look-up, in a place where Heat does not find the object by itself.
+    pub fn looked_up(&mut self, whole: &Expr, lookup: Lookup, path: &[Expr], span: Span) -> Expr {
+        let Some((name, rest)) = path.split_first().and_then(|(name, rest)| Some((name.as_text()?, rest))) else {
+            let cause = format!("Heat has no value for the whole of `{}`", lookup.label);
+            return self.lose(Code::UnsupportedAttribute, span, cause, "name the attributes that are needed");
+        };
+        if lookup.type_name == AUTH_SCOPE && name == "project_id" {
+            return super::scope::get_param("OS::project_id").typed(Type::Text);
+        }
+        let readable = objects::READABLE.iter().find(|object| object.resource == lookup.type_name);
+        let id_argument = readable.and_then(|object| object.id_argument);
+        let given = if name == "id" { id_argument.unwrap_or(name) } else { name };
+        if let Some(value) = lookup.get(given).filter(|_| !lookup.has_other(&[given])) {
+            return self.translate(follow(value.clone(), rest));
+        }
+        let id = id_argument.filter(|name| !lookup.has_other(&[name])).and_then(|name| lookup.get(name));
+        if let Some(value) = id.and_then(|id| self.read_external(whole, lookup, id, path)) {
+            return value;
+        }
+
+        let cause = format!("Heat cannot look up the `{name}` of {} `{}`", lookup.type_name, lookup.label);
+        let loss = Diagnostic::loss(Code::UnsupportedType, whole.span.or(span), cause).cure("make it a variable");
+        if !whole.is_closed() {
+            self.report(loss);
+            return Expr::gap().at(span);
+        }
+        self.report(loss.stand_in(StandIn::LookupAsInput));
+        let ty = match table::mapping_for(lookup.type_name).and_then(|mapping| table::attribute_type(mapping, name)) {
+            _ if !rest.is_empty() => Type::Any,
+            Some(ty) => ty,
+            None if name.ends_with('s') && !name.ends_with("ss") && name != "status" => Type::Any,
+            None => Type::Text,
+        };
+        let description = Some(format!("The {name} of what {}.{} found", lookup.type_name, lookup.label));
+        let input = Input { description, ..Input::new(format!("{}_{name}", lookup.label), ty, whole.span) };
+        follow(self.inputs.add(input, whole.clone().attribute(name)), rest)
+    }
+
+    /// Reads an object that is given by its id through a resource with `external_id`.
+    fn read_external(&mut self, whole: &Expr, lookup: Lookup, id: &Expr, path: &[Expr]) -> Option<Expr> {
+        let mapping: &catalog::Mapping = table::mapping_for(lookup.type_name)?;
+        if !id.is_closed() || id.references().any(|read| !matches!(read, Reference::Input(_))) {
+            return None;
+        }
+        let found = Resource::new(
+            Address { mode: Mode::Data, type_name: lookup.type_name.to_owned(), label: lookup.label.to_owned() },
+            whole.span,
+        );
+        self.attribute(&found, &Reference::SelfValue.into(), path)?;
+        let instance = self.add_resource(whole.clone(), lookup.label, |scope| {
+            let resource = super::template::builtin(scope, mapping.heat, Expr::object::<&str>([]), whole.span);
+            crate::hot::template::Resource { external_id: Some(scope.express(id.clone())), ..resource }
+        });
+        self.attribute(&found, &instance, path)
+    }
+
+    /// The content of a file that does not travel with the stack.
+    pub fn file_as_input(&mut self, call: &Expr, path: &Expr) -> Expr {
+        let cause = "Heat cannot read this file: it is not among the configuration's, or its path is computed";
+        let loss = Diagnostic::loss(Code::OutsideRoot, call.span, cause).cure("pass its content as a variable");
+        if !path.is_closed() {
+            self.report(loss);
+            return Expr::gap().at(call.span);
+        }
+        self.report(loss.stand_in(StandIn::FileAsInput));
+        let path = path.clone().rewrite(&mut |part| match part.kind {
+            ExprKind::Call(Function::PathExpand, mut inner) => inner.pop().unwrap_or_else(Expr::null),
+            _ => part,
+        });
+        let words = path.descendants().filter_map(|part| match &part.kind {
+            ExprKind::Reference(Reference::Input(name)) => Some(name.as_str()),
+            ExprKind::Text(text) => text.rsplit('/').next(),
+            _ => None,
+        });
+        let words = words.flat_map(|text| text.split(|letter: char| !letter.is_alphanumeric()));
+        let name: Vec<&str> = words.filter(|word| !word.is_empty()).chain(["content"]).collect();
+        let shown = self.inputs.known(&path);
+        let description = Some(format!("The content of {}", shown.as_text().unwrap_or("a file")));
+        // It may be a private key.
+        let is_public = shown.as_text().is_some_and(|path| path.ends_with(".pub"));
+        let sensitivity = if is_public { Sensitivity::Plain } else { Sensitivity::Secret };
+        let input = Input { description, sensitivity, ..Input::new(name.join("_"), Type::Text, call.span) };
+        self.inputs.add(input, heat(HeatFunction::GetParam, [path]))
+    }
+}
+
+/// The part of `value` that these keys lead to.
+pub fn follow(value: Expr, path: &[Expr]) -> Expr {
+    path.iter().fold(value, |value, key| match key.as_text() {
+        Some(name) => value.attribute(name),
+        None => value.index(key.clone()),
+    })
+}
+
+/// What a chain of attributes and indexes starts from, and its keys.
+pub fn chain(expr: &Expr) -> (&Expr, Vec<Expr>) {
+    let (mut start, mut path) = (expr, Vec::new());
+    loop {
+        start = match &start.kind {
+            ExprKind::Attribute(base, name) => {
+                path.push(Expr::text(name));
+                base
+            }
+            ExprKind::Index(base, key) => {
+                path.push(Expr::clone(key));
+                base
+            }
+            _ => break,
+        };
+    }
+    path.reverse();
+    (start, path)
+}

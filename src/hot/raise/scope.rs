@@ -1,0 +1,219 @@
+//! What is known while one module becomes one template.
+
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+
+use super::calls::{Callee, Library};
+use super::functions::{self, Context};
+use super::inputs::Inputs;
+use super::references::is_built;
+use super::simplify::constant;
+use crate::diagnostics::{Code, Diagnostic, Span, StandIn};
+use crate::hot::template;
+use crate::model::{Address, Expr, ExprKind, HeatFunction, Input, Item, Local, Mode, Reference, Resource, Type, Value};
+
+pub struct Scope<'a, 'stack> {
+    pub library: &'a mut Library<'stack>,
+    pub inputs: Inputs,
+    /// The module's locals, written out. They lend their names to conditions and configs.
+    pub locals: Vec<Local>,
+    /// The resources and calls that the passes have left.
+    pub items: IndexMap<Reference, Rc<Item>>,
+    /// What each is called in the template.
+    pub names: HashMap<Reference, String>,
+    pub callees: HashMap<Reference, Rc<Callee>>,
+    /// Each resource whose attributes are read, with each of those.
+    pub read: HashSet<(Reference, String)>,
+    pub added: Vec<Added>,
+
+    /// The name of the resource or output in hand.
+    pub name: String,
+    /// Its place, for what has no place of its own.
+    pub span: Span,
+    /// The provider's type for it.
+    pub type_name: String,
+    pub is_in_output: bool,
+    /// What stands for the index, if it is a group, and else nothing.
+    pub index_variable: String,
+    /// What holds wherever the expression in hand is evaluated.
+    pub guards: Vec<Expr>,
+    /// What it reads in Terraform, and may no longer read in HOT.
+    pub waits: Vec<Reference>,
+    /// Why a value in it is only near Terraform's.
+    pub inexact: Vec<Diagnostic>,
+    /// How deep in it the expression in hand lies.
+    pub depth: usize,
+}
+
+/// A resource that is a mere value in Terraform: a config, or an existing object whose attributes are read.
+pub struct Added {
+    pub name: String,
+    source: Expr,
+    /// `None` once it has its place in the template.
+    resource: Option<template::Resource>,
+}
+
+pub fn heat(function: HeatFunction, arguments: impl IntoIterator<Item = Expr>) -> Expr {
+    ExprKind::Heat(function, arguments.into_iter().collect()).into()
+}
+
+pub fn get_param(name: &str) -> Expr {
+    heat(HeatFunction::GetParam, [Expr::text(name)])
+}
+
+/// The first of `stem`, `stem_2`, `stem_3` and so on that is free.
+pub fn unused(stem: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let numbered = (2..).map(|number| format!("{stem}_{number}"));
+    std::iter::once(stem.to_owned()).chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
+}
+
+impl<'a, 'stack> Scope<'a, 'stack> {
+    pub fn new(library: &'a mut Library<'stack>, inputs: Inputs) -> Self {
+        Self {
+            library,
+            inputs,
+            locals: Vec::new(),
+            items: IndexMap::new(),
+            names: HashMap::new(),
+            callees: HashMap::new(),
+            read: HashSet::new(),
+            added: Vec::new(),
+            name: String::new(),
+            span: Span::NONE,
+            type_name: String::new(),
+            is_in_output: false,
+            index_variable: String::new(),
+            guards: Vec::new(),
+            waits: Vec::new(),
+            inexact: Vec::new(),
+            depth: 0,
+        }
+    }
+
+    pub fn take_items(&mut self, items: &[Item]) {
+        self.names
+            .retain(|reference, _| matches!(reference, Reference::Resource(address) if address.mode == Mode::Data));
+        self.names.extend(super::names::resource_names(items));
+        self.items = items.iter().filter_map(|item| Some((item.reference()?, Rc::new(item.clone())))).collect();
+    }
+
+    /// Starts on a resource or an output.
+    pub fn enter(&mut self, name: String, span: Span) {
+        (self.name, self.span) = (name, span);
+        self.guards.clear();
+        self.waits.clear();
+    }
+
+    pub fn reads(&self, resource: &Resource, attribute: &str) -> bool {
+        self.read.contains(&(Reference::Resource(resource.address.clone()), attribute.to_owned()))
+    }
+
+    /// Refers to the resource that stands for `source`, which `make` makes when it is first needed.
+    pub fn add_resource(
+        &mut self,
+        source: Expr,
+        name: &str,
+        make: impl FnOnce(&mut Self) -> template::Resource,
+    ) -> Expr {
+        let reference = |name: &str| {
+            Reference::Resource(Address { mode: Mode::Data, type_name: String::new(), label: name.to_owned() })
+        };
+        if let Some(known) = self.added.iter().find(|added| added.source == source) {
+            return reference(&known.name).into();
+        }
+        let name = unused(name, |name| self.names.values().any(|other| other == name));
+        self.names.insert(reference(&name), name.clone());
+        let resource = Some(make(self));
+        self.added.push(Added { name: name.clone(), source, resource });
+        reference(&name).into()
+    }
+
+    /// Those that have been added since the last call.
+    pub fn new_resources(&mut self) -> std::vec::IntoIter<(String, template::Resource)> {
+        let new = self.added.iter_mut().filter_map(|added| Some((added.name.clone(), added.resource.take()?)));
+        new.collect::<Vec<_>>().into_iter()
+    }
+
+    /// Reports a loss, and gives the gap that it leaves.
+    pub fn lose(&mut self, code: Code, span: Span, cause: impl Into<String>, cure: impl Into<String>) -> Expr {
+        self.report(Diagnostic::loss(code, span, cause).cure(cure));
+        Expr::gap().at(span.or(self.span))
+    }
+
+    /// Reports an argument that the result leaves out.
+    pub fn drop_argument(&mut self, span: Span, cause: impl Into<String>) {
+        let loss = Diagnostic::loss(Code::UnsupportedProperty, span, cause).cure("remove the argument");
+        self.report(loss.stand_in(StandIn::DropArguments));
+    }
+
+    pub fn note(&mut self, code: Code, span: Span, cause: impl Into<String>) {
+        self.report(Diagnostic::note(code, span, cause));
+    }
+
+    /// The HOT form of a value of the model.
+    pub fn express(&mut self, value: Expr) -> Expr {
+        let value = self.resolve(value);
+        functions::express(&value, self)
+    }
+
+    /// The HOT form of a condition, if Heat's conditions can say it.
+    pub fn condition(&mut self, test: &Expr) -> Option<Expr> {
+        if test.references().any(is_built) {
+            return None;
+        }
+        let test = self.resolve(test.clone());
+        self.resolved_condition(&test)
+    }
+
+    pub fn resolved_condition(&mut self, test: &Expr) -> Option<Expr> {
+        (!test.references().any(is_built)).then(|| functions::condition(test, self))?
+    }
+
+    /// The value now, for a place where Heat cannot wait for it.
+    pub fn settle(&mut self, value: &Expr) -> Option<Value> {
+        constant(value).or_else(|| self.fix(value))
+    }
+
+    /// A condition that is settled now, unless it is plain already.
+    pub fn holds(&mut self, test: &Expr) -> Option<bool> {
+        self.settle(test).map(|value| value == Value::Bool(true))
+    }
+}
+
+impl Context for Scope<'_, '_> {
+    fn report(&mut self, diagnostic: Diagnostic) {
+        self.library.diagnostics.push(Diagnostic { span: diagnostic.span.or(self.span), ..diagnostic });
+    }
+
+    fn replace(&mut self, expr: &Expr) -> Option<Expr> {
+        match &expr.kind {
+            ExprKind::Reference(Reference::Input(name)) => Some(get_param(name)),
+            ExprKind::Heat(HeatFunction::GetParam, name) if name.iter().all(|name| name.as_text().is_some()) => {
+                Some(expr.clone())
+            }
+            _ => self.get(expr),
+        }
+    }
+
+    fn definition(&self, _: &Reference) -> Option<Expr> {
+        None
+    }
+
+    fn input(&self, name: &str) -> Option<&Input> {
+        self.inputs.declared.get(name)
+    }
+
+    fn type_of(&self, _: &Reference) -> Type {
+        Type::Any
+    }
+
+    fn fold(&mut self, expr: &Expr) -> Option<Value> {
+        constant(expr)
+    }
+
+    fn fix(&mut self, expr: &Expr) -> Option<Value> {
+        self.inputs.fix(expr, expr.span.or(self.span))
+    }
+}

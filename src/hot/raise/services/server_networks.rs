@@ -1,0 +1,118 @@
+//! A server's network interfaces, with the ports that Heat makes for some of them by itself.
+
+use super::{Draft, network};
+use crate::catalog::neutron::PORT_EXTRAS;
+use crate::catalog::nova::SERVER;
+use crate::catalog::objects::PORT;
+use crate::diagnostics::Code;
+use crate::hot::lower::HIDDEN_PORT_COMMENT;
+use crate::hot::raise::collections::{any, joined, single};
+use crate::hot::raise::fields::{Fields, Properties, is_set};
+use crate::hot::raise::flatten::arguments_of;
+use crate::hot::raise::order::redirect;
+use crate::hot::raise::scope::Scope;
+use crate::model::{Expr, ExprKind, Item, Module, Reference, Resource};
+
+pub fn read(scope: &mut Scope, draft: &mut Draft) {
+    let mut groups = draft.fields.take("security_groups");
+    let mode = draft
+        .fields
+        .take("network_mode")
+        .map(|mode| is_set(&mode).choose(Expr::list([Expr::object([("allocate_network", mode)])]), Expr::list([])));
+    let interfaces = draft.fields.take("network").unwrap_or_else(|| Expr::list([]));
+    let has_port = any(&interfaces, &mut |nic| nic.entry("port").map_or(Expr::bool(false), |port| is_set(&port.value)));
+    let interfaces = scope.each_block(interfaces, "networks", |scope, fields| {
+        if let Some(own) = fields.take("security_group_ids")
+            && *groups.get_or_insert_with(|| own.clone()) != own
+        {
+            let cause = "the ports that Heat makes for a server all have the server's security groups";
+            scope.lose(Code::UnsupportedValue, own.span, cause, "give this port and its server the same groups");
+        }
+        interface(scope, fields)
+    });
+    let interfaces = joined(mode.into_iter().chain([interfaces]));
+    draft.properties.set("networks", Some(interfaces).filter(|all| all.as_list() != Some(&[])));
+    match groups {
+        Some(groups) if has_port.as_bool() == Some(true) => {
+            scope.drop_argument(groups.span, "Heat takes no security groups for a server that is given a port");
+        }
+        groups => draft.properties.set("security_groups", groups),
+    }
+}
+
+fn interface(scope: &mut Scope, fields: &mut Fields) -> Expr {
+    let mut nic = Properties::default();
+    let (port, network) = (fields.take("port"), fields.take("uuid"));
+    // Nova reads neither the network nor the address of an interface that has a port.
+    let has_port = port.as_ref().is_some_and(|port| is_set(port).as_bool() == Some(true));
+    let address = fields.take("fixed_ip_v4").or_else(|| fields.take("fixed_ip_v6"));
+    nic.set("port", port);
+    nic.set("network", network.filter(|_| !has_port));
+    nic.set("subnet", fields.take("subnet_id"));
+    nic.set("fixed_ip", address.filter(|_| !has_port));
+    if let Some(port) = fields.take("port_extras") {
+        let (mut port, mut extras) = (Fields::new(port), Properties::default());
+        network::binding(scope, &mut port, &mut extras);
+        scope.read_rows(PORT_EXTRAS, &mut port, &mut extras);
+        port.finish(scope, "Heat's `port_extra_properties`");
+        nic.set("port_extra_properties", (!extras.is_empty()).then(|| extras.into()));
+    }
+    nic.into()
+}
+
+/// Moves each port that stands for one of Heat's own making back into its server's interface.
+pub fn take_in_hidden_ports(module: &mut Module) {
+    let hidden = module.items.iter().filter_map(|item| match item {
+        Item::Resource(port) if port.address.type_name == PORT.resource && port.comments == [HIDDEN_PORT_COMMENT] => {
+            Some(port.clone())
+        }
+        _ => None,
+    });
+    for port in hidden.collect::<Vec<_>>() {
+        let own = Reference::Resource(port.address.clone());
+        let uses = module.expressions().into_iter().flat_map(Expr::references).filter(|read| **read == own).count();
+        let server = module.items.iter_mut().filter(|_| uses == 1).find_map(|item| match item {
+            Item::Resource(server) if server.address.type_name == SERVER => take_in(server, &port),
+            _ => None,
+        });
+        if let Some(server) = server {
+            module.items.retain(|item| item.reference().as_ref() != Some(&own));
+            redirect(&mut module.items, &own, &[server]);
+        }
+    }
+}
+
+/// Gives the server, if it took the port.
+fn take_in(server: &mut Resource, port: &Resource) -> Option<Reference> {
+    let own = Reference::Resource(port.address.clone());
+    let mut interfaces = server.body.get("network").filter(|_| server.repetition == port.repetition)?.clone();
+    let ExprKind::List(all) = &mut interfaces.kind else { return None };
+    let is_it = |nic: &&mut Expr| nic.entry("port").is_some_and(|entry| entry.value.root_reference() == Some(&own));
+    let nic = all.iter_mut().find(is_it)?;
+
+    let mut rest = port.clone();
+    rest.body.remove("name");
+    let address = rest.body.remove("fixed_ip").map_or_else(Expr::null, single);
+    let field = |name| address.entry(name).map(|entry| entry.value.clone());
+    if !address.is_null() && address.as_map().is_none() {
+        return None;
+    }
+    let mut fields = Properties::default();
+    // Heat finds a subnet's network by itself.
+    let is_of_subnet = |network: &Expr| matches!(&network.kind, ExprKind::Attribute(_, name) if name == "network_id");
+    fields.set(
+        "uuid",
+        rest.body.remove("network_id").filter(|network| !is_of_subnet(network) || field("subnet_id").is_none()),
+    );
+    fields.set("subnet_id", field("subnet_id"));
+    fields.set("fixed_ip_v4", field("ip_address"));
+    fields.set("security_group_ids", rest.body.remove("security_group_ids"));
+    if field("subnet_id").is_none() && rest.body.0.is_empty() {
+        return None;
+    }
+    fields.set("port_extras", arguments_of(&rest).commented(Vec::new()));
+    *nic = Expr::from(fields).at(nic.span).commented(nic.comments.clone());
+    server.body.replace("network", interfaces);
+    server.depends_on.extend(port.depends_on.iter().cloned());
+    Some(Reference::Resource(server.address.clone()))
+}
