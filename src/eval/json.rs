@@ -38,28 +38,29 @@ impl Style {
             Value::Null | Value::Unknown => "null".to_owned(),
             Value::Bool(value) => value.to_string(),
             Value::Number(number) => (self.number)(*number),
-            Value::Text(text) => self.quote(text),
+            Value::Text(text) => quote(text, self.escapes),
             Value::List(items) => {
                 format!("[{}]", items.iter().map(|item| self.encode(item)).collect::<Vec<_>>().join(self.comma))
             }
             Value::Map(entries) => {
                 let mut entries: Vec<_> = entries.iter().collect();
                 entries.sort_unstable_by_key(|(key, _)| *key);
-                let entry = |(key, value): (&String, &Value)| self.quote(key) + self.colon + &self.encode(value);
+                let entry = |(key, value): (&String, &Value)| quote(key, self.escapes) + self.colon + &self.encode(value);
                 format!("{{{}}}", entries.into_iter().map(entry).collect::<Vec<_>>().join(self.comma))
             }
         }
     }
+}
 
-    fn quote(&self, text: &str) -> String {
-        let mut quoted = String::new();
-        for character in Json::from(text).to_string().chars() {
-            if (self.escapes)(character) {
-                quoted.extend(character.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
-            } else {
-                quoted.push(character);
-            }
+/// Text as a JSON string, with `\uXXXX` also for the characters that `escapes` names.
+pub(super) fn quote(text: &str, escapes: fn(char) -> bool) -> String {
+    let mut quoted = String::new();
+    for character in Json::from(text).to_string().chars() {
+        if escapes(character) {
+            quoted.extend(character.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
+        } else {
+            quoted.push(character);
         }
-        quoted
     }
+    quoted
 }

@@ -8,7 +8,7 @@ use crate::model::Value;
 
 /// Sizes are roughly bytes.
 const LARGEST_VALUE: usize = 32 << 20;
-const DEEPEST_VALUE: usize = 256;
+pub const DEEPEST_VALUE: usize = 256;
 pub const ITEM_SIZE: usize = 64;
 /// The sum of the sizes of all values that one evaluation may compute.
 pub const BUDGET: usize = 8 * LARGEST_VALUE;

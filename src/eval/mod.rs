@@ -11,8 +11,6 @@ mod operators;
 pub mod python;
 mod scope;
 mod stop;
-#[allow(dead_code)]
-mod terraform;
 #[cfg(test)]
 mod tests;
 mod types;

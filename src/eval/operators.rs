@@ -6,7 +6,7 @@ use super::stop::{Outcome, Stop};
 use super::types::unify;
 use super::value::{Data, Op, Term, Val};
 use crate::diagnostics::nearest;
-use crate::model::{BinaryOp, Function, Type, UnaryOp};
+use crate::model::{BinaryOp, Function, Slot, Type, UnaryOp};
 
 pub fn unary_symbol(op: UnaryOp) -> &'static str {
     match op {
@@ -118,6 +118,8 @@ pub fn equal(left: &Val, right: &Val) -> Option<bool> {
 fn may_be_null(term: &Term) -> bool {
     match term.op() {
         Op::Unary(_) | Op::Binary(_) | Op::Template | Op::Object | Op::For { .. } => false,
+        Op::Call(Function::ToBool | Function::ToNumber | Function::ToString) => true,
+        Op::Call(function) => function.signature().result == Slot::Any,
         _ => term.attributes().is_none(),
     }
 }

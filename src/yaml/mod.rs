@@ -13,6 +13,7 @@ use indexmap::IndexMap;
 
 use crate::diagnostics::{Code, Diagnostic, FileId, Span};
 use crate::model::{Comments, Value};
+pub(crate) use events::{Event, EventKind, Style};
 
 /// Every later stage recurses over the tree, so its depth is bounded here.
 const MAX_DEPTH: usize = 100;
@@ -73,6 +74,11 @@ pub fn parse_yaml(text: &str, file: FileId) -> Result<Tree, SyntaxError> {
 
 pub fn parse_json(text: &str, file: FileId) -> Result<Tree, SyntaxError> {
     json::parse(Excerpt { text, start: 0, file })
+}
+
+/// The events of text that is no file, for a reader with other rules than Heat's.
+pub(crate) fn events(text: &str) -> Result<Vec<Event>, SyntaxError> {
+    events::events(Excerpt { text, start: 0, file: Span::NONE.file })
 }
 
 /// The part of a file that is parsed.
