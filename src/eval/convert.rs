@@ -68,6 +68,9 @@ pub fn convert(value: &Val, to: &Type) -> Converted {
         (Data::Sequence(_), Type::List(_)) if value.is_set() && !value.is_known() => {
             Val::derived(Op::Call(Function::ToList), [value.clone()], converted(&value.ty(), to).ok_or_else(mismatch)?)
         }
+        (Data::Sequence(items), Type::List(item) | Type::Set(item)) if **item == Type::Any && has_stray_null(items) => {
+            return Err(Mismatch::new("items of one type", "null beside a collection"));
+        }
         (Data::Sequence(items), Type::List(item) | Type::Set(item)) => {
             let ty = || converted(&value.ty(), to).ok_or_else(|| misfit(&value.ty(), to));
             match (uniform(items.iter(), item, |place| format!("[{place}]"))?, to) {
@@ -95,6 +98,12 @@ pub fn convert(value: &Val, to: &Type) -> Converted {
         _ => return Err(mismatch()),
     };
     Ok(result.sensitive_if(value.is_sensitive()))
+}
+
+/// Terraform gives a bare null the type of its neighbours only if they are scalars.
+fn has_stray_null(items: &[Val]) -> bool {
+    items.iter().any(|item| item.is_null() && item.ty() == Type::Any)
+        && items.iter().any(|item| item.as_items().is_some() || item.as_entries().is_some())
 }
 
 fn misfit(from: &Type, to: &Type) -> Mismatch {

@@ -35,7 +35,8 @@ fn split(number: f64) -> (f64, i32) {
 /// The natural logarithm by the series that Go uses. The system's differs in the last bit, which `ceil` would show.
 pub fn logarithm(number: f64) -> f64 {
     const LN_2: [f64; 2] = [0.693_147_180_369_123_8, 1.908_214_929_270_587_7e-10];
-    const ODD: [f64; 4] = [0.666_666_666_666_673_5, 0.285_714_287_436_623_9, 0.181_835_721_616_180_5, 0.147_981_986_051_165_86];
+    const ODD: [f64; 4] =
+        [0.666_666_666_666_673_5, 0.285_714_287_436_623_9, 0.181_835_721_616_180_5, 0.147_981_986_051_165_86];
     const EVEN: [f64; 3] = [0.399_999_999_994_094_2, 0.222_221_984_321_497_84, 0.153_138_376_992_093_73];
     if !number.is_finite() || number <= 0.0 {
         return number.ln();

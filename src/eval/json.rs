@@ -45,7 +45,8 @@ impl Style {
             Value::Map(entries) => {
                 let mut entries: Vec<_> = entries.iter().collect();
                 entries.sort_unstable_by_key(|(key, _)| *key);
-                let entry = |(key, value): (&String, &Value)| quote(key, self.escapes) + self.colon + &self.encode(value);
+                let entry =
+                    |(key, value): (&String, &Value)| quote(key, self.escapes) + self.colon + &self.encode(value);
                 format!("{{{}}}", entries.into_iter().map(entry).collect::<Vec<_>>().join(self.comma))
             }
         }

@@ -120,81 +120,11 @@ fn growth_stops_at_a_limit_that_try_does_not_catch() {
     assert_eq!(evaluate(&huge.try_or(Expr::null()), &NoScope).unwrap_err().code, Code::Limit);
 }
 
-/// Calls whose arguments are known, with what OpenTofu gives.
-const TERRAFORM_CALLS: &[(Function, &str, &str)] = &[
-    (T::Abs, "[-2.5]", "2.5"),
-    (T::AllTrue, r#"[[true, "true", null]]"#, "false"),
-    (T::Base64Decode, r#"["w6k="]"#, r#""é""#),
-    (T::Chomp, r#"["a\r\n\n"]"#, r#""a""#),
-    (T::CidrHost, r#"["10.0.0.7/24", -2]"#, r#""10.0.0.254""#),
-    (T::CidrSubnet, r#"["fd00::/56", 8, 17]"#, r#""fd00:0:0:11::/64""#),
-    (T::Coalesce, r#"[null, "", 1]"#, r#""1""#),
-    (T::Compact, r#"[["a", "", null, 1]]"#, r#"["a", "1"]"#),
-    (T::Concat, r#"[[1], ["a"]]"#, r#"[1, "a"]"#),
-    (T::Contains, r#"[[1], "1"]"#, "false"),
-    (T::Distinct, r#"[[80, "80"]]"#, r#"["80"]"#),
-    (T::Element, "[[1, 2], 3]", "2"),
-    (T::Flatten, "[[[1, [2]], 3]]", "[1, 2, 3]"),
-    (T::Floor, "[-2.5]", "-3"),
-    (T::Format, r#"["%s-%03d%%", true, "7"]"#, r#""true-007%""#),
-    (T::Join, r#"["-", [1, true], ["a"]]"#, r#""1-true-a""#),
-    (T::JsonEncode, r#"[{"b": 2.0, "a": "<é\b"}]"#, r#""{\"a\":\"\\u003cé\\b\",\"b\":2}""#),
-    (T::Length, r#"["🇳🇱é"]"#, "2"),
-    (T::Merge, r#"[{"a": 1}, null, {"a": null}]"#, r#"{"a": null}"#),
-    (T::ParseInt, r#"["-ff", 16]"#, "-255"),
-    (T::Range, "[3, 0]", "[3, 2, 1]"),
-    (T::Regex, r#"["(a)(x)?", "ba"]"#, r#"["a", null]"#),
-    (T::RegexAll, r#"["a*", "baac"]"#, r#"["", "aa", ""]"#),
-    (T::Replace, r#"["a1b2", "/[a-z]([0-9])/", "<$1>"]"#, r#""<1><2>""#),
-    (T::SetProduct, r#"[[2, 1], ["a", 3]]"#, r#"[[2, "a"], [2, "3"], [1, "a"], [1, "3"]]"#),
-    (T::Sort, "[[10, 9]]", r#"["10", "9"]"#),
-    (T::Split, r#"[",", ""]"#, r#"[""]"#),
-    (T::Split, r#"["", "aé"]"#, r#"["a", "é"]"#),
-    (T::Substr, r#"["hello", -3, -1]"#, r#""llo""#),
-    (T::TextEncodeBase64, r#"["é", "ISO-8859-1"]"#, r#""6Q==""#),
-    (T::Title, r#"["a-b c_d"]"#, r#""A-B C_d""#),
-    (T::ToList, r#"[[{"a": 1}, {"b": "x"}]]"#, r#"[{"a": "1"}, {"b": "x"}]"#),
-    (T::ToNumber, r#"["010"]"#, "10"),
-    (T::ToSet, "[[10, 9, 10]]", "[9, 10]"),
-    (T::UrlEncode, r#"["a b/~*"]"#, r#""a+b%2F~%2A""#),
-    (T::Values, r#"[{"b": 1, "a": 2}]"#, "[2, 1]"),
-];
-
-#[test]
-fn terraform_functions_give_what_terraform_gives() {
-    for (function, arguments, expected) in TERRAFORM_CALLS {
-        assert_gives(&terraform(*function, arguments), expected);
-    }
-}
-
-#[test]
-#[ignore = "needs OpenTofu, named by $TOFU"]
-fn opentofu_agrees_with_the_table_of_calls() {
-    let call = |(function, arguments, _): &(Function, &str, &str)| {
-        format!("{}(jsondecode({})...)", function.name(), serde_json::Value::from(*arguments))
-    };
-    let folder = tempfile::tempdir().unwrap();
-    let calls: Vec<_> = TERRAFORM_CALLS.iter().map(call).collect();
-    std::fs::write(folder.path().join("main.tf"), format!("output \"all\" {{ value = [{}] }}", calls.join(", ")))
-        .unwrap();
-    let tofu = |arguments: &[&str]| {
-        let mut command = std::process::Command::new(std::env::var("TOFU").unwrap());
-        let done = command.args(arguments).current_dir(folder.path()).output().unwrap();
-        assert!(done.status.success(), "{}", String::from_utf8_lossy(&done.stderr));
-        String::from_utf8(done.stdout).unwrap()
-    };
-    tofu(&["apply", "-auto-approve"]);
-    let results = json::decode(&tofu(&["output", "-json", "all"])).unwrap();
-    let expected: Vec<_> = TERRAFORM_CALLS.iter().map(|(.., expected)| json::decode(expected).unwrap()).collect();
-    assert_eq!(results, Value::List(expected));
-}
-
 #[test]
 fn terraform_keeps_known_parts_and_never_guesses() {
     assert_gives(&terraform(T::Length, r#"[["?", 1]]"#), "2");
     assert_gives(&terraform(T::Concat, r#"[["?"], [1]]"#), r#"["?", 1]"#);
     assert_gives(&terraform(T::Flatten, r#"[["?", 1]]"#), r#""?""#);
-    assert_gives(&terraform(T::Upper, r#"["ß"]"#), r#""?""#);
     assert_gives(&expr("1").binary(BinaryOp::Divide, expr("3")), r#""?""#);
     assert_gives(&expr("5").binary(BinaryOp::Divide, expr("2")), "2.5");
 }

@@ -158,7 +158,8 @@ impl Call<'_> {
         let value = self.get(0)?;
         let result = convert(value, ty).map_err(|why| Stop::from(why).at(0))?;
         // An unknown number and its text are different unknowns.
-        let is_changed = value.is_unknown() && matches!(ty, Type::Bool | Type::Number | Type::Text) && value.ty() != *ty;
+        let is_changed =
+            value.is_unknown() && matches!(ty, Type::Bool | Type::Number | Type::Text) && value.ty() != *ty;
         if is_changed { Err(Stop::Unknown) } else { Ok(result) }
     }
 

@@ -9,7 +9,8 @@ use sha1::{Digest, Sha1};
 use crate::eval::stop::{Outcome, Stop};
 use crate::eval::value::Val;
 
-const BASE64: GeneralPurpose = GeneralPurpose::new(&base64::alphabet::STANDARD, PAD.with_decode_allow_trailing_bits(true));
+const BASE64: GeneralPurpose =
+    GeneralPurpose::new(&base64::alphabet::STANDARD, PAD.with_decode_allow_trailing_bits(true));
 
 pub fn base64(bytes: impl AsRef<[u8]>) -> Val {
     Val::text(BASE64.encode(bytes))
@@ -50,15 +51,20 @@ impl Charset {
     fn named(name: &str) -> Outcome<Self> {
         let name = name.trim().to_ascii_lowercase();
         let is_exact = |encoding: &&'static Encoding| {
-            encoding.name().eq_ignore_ascii_case(&name) || encoding.name().starts_with("ISO-8859-") && name.starts_with('l')
+            encoding.name().eq_ignore_ascii_case(&name)
+                || encoding.name().starts_with("ISO-8859-") && name.starts_with('l')
         };
         match name.as_str() {
             "us-ascii" | "us" | "csascii" | "ansi_x3.4-1968" => Ok(Self::UpTo(0x7f)),
-            "iso-8859-1" | "iso_8859-1" | "iso_8859-1:1987" | "latin1" | "l1" | "ibm819" | "cp819" => Ok(Self::UpTo(0xff)),
+            "iso-8859-1" | "iso_8859-1" | "iso_8859-1:1987" | "latin1" | "l1" | "ibm819" | "cp819" => {
+                Ok(Self::UpTo(0xff))
+            }
             "utf-16" => Ok(Self::Utf16),
-            _ => Encoding::for_label_no_replacement(name.as_bytes()).filter(is_exact).map(Self::Other).ok_or_else(|| {
-                Stop::fault("does not know this encoding", "give its preferred IANA name, such as `UTF-16LE`").at(1)
-            }),
+            _ => {
+                Encoding::for_label_no_replacement(name.as_bytes()).filter(is_exact).map(Self::Other).ok_or_else(|| {
+                    Stop::fault("does not know this encoding", "give its preferred IANA name, such as `UTF-16LE`").at(1)
+                })
+            }
         }
     }
 }
@@ -67,7 +73,6 @@ pub fn encode_text(text: &str, name: &str) -> Outcome<Val> {
     let wide = |text: &str, order: fn(u16) -> [u8; 2]| Some(text.encode_utf16().flat_map(order).collect());
     let bytes: Option<Vec<u8>> = match Charset::named(name)? {
         Charset::UpTo(last) => text.chars().map(|next| u8::try_from(next).ok().filter(|byte| *byte <= last)).collect(),
-        Charset::Utf16 if text.is_empty() => Some(Vec::new()),
         Charset::Utf16 => wide(&format!("\u{feff}{text}"), u16::to_be_bytes),
         Charset::Other(encoding) if encoding == UTF_16BE => wide(text, u16::to_be_bytes),
         Charset::Other(encoding) if encoding == UTF_16LE => wide(text, u16::to_le_bytes),
@@ -105,7 +110,11 @@ pub fn named_uuid(namespace: &str, name: &str) -> Outcome<Val> {
         _ => {
             let braced = namespace.strip_prefix('{').and_then(|rest| rest.strip_suffix('}'));
             let bare = braced.or(namespace.strip_prefix("urn:uuid:")).unwrap_or(namespace);
-            if bare.split('-').map(str::len).eq([8, 4, 4, 4, 12]) { bare.replace('-', "") } else { namespace.to_owned() }
+            if bare.split('-').map(str::len).eq([8, 4, 4, 4, 12]) {
+                bare.replace('-', "")
+            } else {
+                namespace.to_owned()
+            }
         }
     };
     let wrong = || Stop::fault("does not know this namespace", "give `dns`, `url`, `oid`, `x500` or a UUID").at(0);

@@ -16,7 +16,8 @@ impl Call<'_> {
     pub(super) fn answer<T>(&self, answer: Answer<T>) -> Outcome<T> {
         match answer {
             Err(_) if self.get(0)?.is_sensitive() => {
-                Err(Stop::fault("cannot read what a sensitive value gives it", "try without `sensitive` to see why").at(0))
+                Err(Stop::fault("cannot read what a sensitive value gives it", "try without `sensitive` to see why")
+                    .at(0))
             }
             answer => answer.map_err(Stop::Failed)?.ok_or(Stop::Unknown),
         }
@@ -45,7 +46,9 @@ impl Call<'_> {
         })?;
         let variable = |(name, value): (Val, Val)| match name.as_text().unwrap_or_default() {
             name if hcl_edit::Ident::try_new(name).is_ok() => Ok((name.to_owned(), value)),
-            name => Err(Stop::blaming(name, "gets a variable whose name is not valid", "use letters, digits and `_`").at(1)),
+            name => {
+                Err(Stop::blaming(name, "gets a variable whose name is not valid", "use letters, digits and `_`").at(1))
+            }
         };
         Ok((template, operators::elements(self.get(1)?)?.into_iter().map(variable).collect::<Outcome<_>>()?))
     }
@@ -67,7 +70,8 @@ impl Call<'_> {
 
     pub(super) fn absolute_path(&self) -> Outcome<Val> {
         let path = self.text(0)?;
-        let start = if path.starts_with('/') { String::new() } else { self.scope.working_folder().ok_or(Stop::Unknown)? };
+        let start =
+            if path.starts_with('/') { String::new() } else { self.scope.working_folder().ok_or(Stop::Unknown)? };
         Ok(Val::text(clean(&format!("{start}/{path}"))))
     }
 

@@ -32,8 +32,9 @@ impl Call<'_> {
         let mut size = 0;
         let row = |place| {
             let cells = columns.iter().zip(self.after(1));
-            let cells: Vec<_> =
-                cells.map(|(column, whole)| column.and_then(|items| items.get(place)).unwrap_or(whole).clone()).collect();
+            let cells: Vec<_> = cells
+                .map(|(column, whole)| column.and_then(|items| items.get(place)).unwrap_or(whole).clone())
+                .collect();
             let text = render(format, &cells)?;
             size = limits::allow(size + text.facts().size + format.len())?;
             Ok(text)
@@ -65,7 +66,8 @@ fn parts(format: &str, values: &[Val]) -> Outcome<Vec<Val>> {
         } else {
             let verb = Verb::parse(after)?;
             let position = verb.position.unwrap_or(next);
-            let missing = || Stop::fault("has more verbs than values", "give a value for each verb, or write `%%` for `%`");
+            let missing =
+                || Stop::fault("has more verbs than values", "give a value for each verb, or write `%%` for `%`");
             let value = values.get(position - 1).ok_or_else(missing)?;
             (rest, next, used) = (verb.rest, position + 1, used.max(position));
             match value.is_unknown() && after.starts_with('s') {
@@ -100,7 +102,8 @@ impl<'a> Verb<'a> {
         static VERB: LazyLock<Option<Regex>> = LazyLock::new(|| {
             Regex::new(r"^([-+#0 ]*)([1-9][0-9]*)?(?:\.([0-9]*))?(?:\[([1-9][0-9]*)\])?([vtbdoxXeEfgGsq])").ok()
         });
-        let broken = || Stop::fault("has a verb that it does not know", "use one such as `%s`, or write `%%` for `%`").at(0);
+        let broken =
+            || Stop::fault("has a verb that it does not know", "use one such as `%s`, or write `%%` for `%`").at(0);
         let found = VERB.as_ref().and_then(|verb| verb.captures(text)).ok_or_else(broken)?;
         let group = |index| found.get(index).map(|part| part.as_str());
         let count = |index| {
@@ -175,7 +178,8 @@ impl<'a> Verb<'a> {
     }
 
     fn integer(&self, number: &Num) -> Outcome<String> {
-        let integer = number.to_integer().ok_or_else(|| Stop::fault("needs a whole number", "round it, or use `%f`"))?;
+        let integer =
+            number.to_integer().ok_or_else(|| Stop::fault("needs a whole number", "round it, or use `%f`"))?;
         let magnitude = integer.magnitude();
         let (prefix, digits) = match self.letter {
             _ if self.precision == Some(0) && integer.sign() == Sign::NoSign => return Ok(String::new()),

@@ -1,29 +1,16 @@
 //! The functions on maps and objects.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexSet;
 
 use super::{Call, filled, items, like, no_common_type, text_list};
 use crate::eval::convert::convert;
-use crate::eval::stop::{Outcome, Stop, all};
+use crate::eval::stop::{Outcome, Stop};
 use crate::eval::types::unify;
-use crate::eval::value::{Entries, Term, Val};
+use crate::eval::value::{Data, Entries, Term, Val};
 use crate::eval::{limits, operators};
 use crate::model::Type;
-
-/// The entries in Terraform's order. An unknown object has them too, if its type names them.
-fn entries(map: &Val) -> Outcome<Vec<(String, Val)>> {
-    match (map.as_entries(), map.ty()) {
-        (Some(_), _) => Ok(map.sorted_entries().into_iter().map(|(key, value)| (key.clone(), value.clone())).collect()),
-        (None, Type::Object(fields)) => {
-            let mut names: Vec<_> = fields.keys().collect();
-            names.sort_unstable();
-            all(names.into_iter().map(|name| Ok((name.clone(), operators::attribute(map, name)?))))
-        }
-        _ => Err(Stop::Unknown),
-    }
-}
 
 fn unequal_lengths() -> Stop {
     Stop::fault("gets lists of different lengths", "give one value for each key")
@@ -32,28 +19,27 @@ fn unequal_lengths() -> Stop {
 impl Call<'_> {
     pub(super) fn keys(&self) -> Outcome<Val> {
         let map = self.get(0)?;
-        let keys = entries(map)?.into_iter().map(|(key, _)| key);
-        Ok(if let Type::Map(_) = map.ty() { text_list(keys) } else { Val::tuple(keys.map(Val::text)) })
+        match map.ty() {
+            Type::Object(fields) => Ok(Val::tuple(fields.keys().collect::<BTreeSet<_>>().into_iter().map(Val::text))),
+            _ => Ok(text_list(map.as_entries().ok_or(Stop::Unknown)?.keys().collect::<BTreeSet<_>>())),
+        }
     }
 
     pub(super) fn values(&self) -> Outcome<Val> {
-        Ok(like(self.get(0)?, entries(self.get(0)?)?.into_iter().map(|(_, value)| value)))
+        let map = Some(self.get(0)?).filter(|map| !map.is_unknown()).ok_or(Stop::Unknown)?;
+        Ok(like(map, map.sorted_entries().into_iter().map(|(_, value)| value.clone())))
     }
 
     pub(super) fn lookup(&self) -> Outcome<Val> {
         let (map, key) = (self.get(0)?, self.get(1)?);
         let Some(fallback) = self.arguments.get(2) else { return operators::index(map, key) };
-        let fallback = convert(fallback, &self.result_type()).map_err(|why| Stop::from(why).at(2))?;
+        let ty = if let Type::Map(item) = map.ty() { Type::clone(&item) } else { Type::Any };
+        let fallback = convert(fallback, &ty).map_err(|why| Stop::from(why).at(2))?;
         let name = self.text(1)?;
-        let is_present = match (map.as_entries(), map.ty()) {
-            (Some(entries), _) => entries.contains_key(name),
-            (None, Type::Object(fields)) => fields.contains_key(name),
-            _ if map.as_term().and_then(Term::attributes).is_some_and(|known| known.contains_key(name)) => true,
-            _ => return Err(Stop::Unknown),
-        };
-        match is_present {
-            true => operators::index(map, key),
-            false => Ok(fallback.sensitive_if(map.is_sensitive() || key.is_sensitive())),
+        match map.as_entries().or(map.as_term().and_then(Term::attributes)) {
+            Some(entries) if entries.contains_key(name) => operators::index(map, key),
+            _ if map.is_unknown() => Err(Stop::Unknown),
+            _ => Ok(fallback.sensitive_if(map.is_sensitive() || key.is_sensitive())),
         }
     }
 
@@ -73,9 +59,19 @@ impl Call<'_> {
 
     pub(super) fn merge(&self) -> Outcome<Val> {
         let mut merged = Entries::new();
-        for map in self.arguments.iter().filter(|map| !map.is_null()) {
-            // An unknown object may turn out to be null, and so give none of its attributes.
-            merged.extend(map.as_entries().ok_or(Stop::Unknown)?.clone());
+        for (position, map) in self.arguments.iter().enumerate() {
+            match map.data() {
+                Data::Mapping(entries) => merged.extend(Entries::clone(entries)),
+                Data::Unknown(_) => return Err(Stop::Unknown),
+                Data::Null(_) => {}
+                // After a null, Terraform lets an empty list pass.
+                Data::Sequence(items) if items.is_empty() => {}
+                _ => {
+                    return Err(
+                        Stop::fault(format!("needs a map, but gets {}", map.describe()), "give a map").at(position)
+                    );
+                }
+            }
         }
         Ok(self.keyed(merged))
     }

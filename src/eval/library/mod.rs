@@ -69,7 +69,7 @@ fn takes_null(function: Function, position: usize) -> bool {
         F::Coalesce | F::CoalesceList | F::Merge | F::JsonEncode | F::YamlEncode | F::Try | F::Can => true,
         F::Sensitive | F::NonSensitive | F::IsSensitive | F::EphemeralAsNull => true,
         F::ToBool | F::ToList | F::ToMap | F::ToNumber | F::ToSet | F::ToString => true,
-        F::Format | F::FormatList | F::Contains => position > 0,
+        F::Format | F::FormatList => position > 0,
         F::Lookup => position == 2,
         _ => false,
     }
@@ -187,11 +187,18 @@ impl<'a> Call<'a> {
 
 /// The items of a sequence, if it is known how many there are.
 fn items(sequence: &Val) -> Outcome<&[Val]> {
-    sequence.as_items().filter(|items| !sequence.is_set() || sequence.is_known() || items.len() < 2).ok_or(Stop::Unknown)
+    sequence
+        .as_items()
+        .filter(|items| !sequence.is_set() || sequence.is_known() || items.len() < 2)
+        .ok_or(Stop::Unknown)
 }
 
 fn filled(item: &Val) -> Outcome<&Val> {
-    if item.is_null() { Err(Stop::fault("gets an item that is null", "leave it out, as with `compact`")) } else { Ok(item) }
+    if item.is_null() {
+        Err(Stop::fault("gets an item that is null", "leave it out, as with `compact`"))
+    } else {
+        Ok(item)
+    }
 }
 
 fn is_sequence(ty: &Type) -> bool {

@@ -66,7 +66,9 @@ impl Call<'_> {
     pub(super) fn netmask(&self) -> Outcome<Val> {
         match self.network()? {
             IpNet::V4(network) => Ok(Val::text(network.netmask().to_string())),
-            IpNet::V6(_) => Err(Stop::fault("gets an IPv6 range, which has no netmask", "use the prefix's length").at(0)),
+            IpNet::V6(_) => {
+                Err(Stop::fault("gets an IPv6 range, which has no netmask", "use the prefix's length").at(0))
+            }
         }
     }
 
@@ -83,6 +85,9 @@ impl Call<'_> {
             if !(1..=32).contains(&self.integer(position)?) {
                 return Err(Stop::fault("can add only from 1 to 32 bits", "use `cidrsubnet`").at(position));
             }
+            if network.prefix_len() == 0 {
+                return Err(Stop::fault("cannot divide the range of all addresses", "use `cidrsubnet`").at(0));
+            }
             let first = self.first_subnet(network, position)?;
             let start: BigInt = (used + size(first) - 1) / size(first) * size(first);
             used = &start + size(first);
@@ -95,7 +100,8 @@ impl Call<'_> {
     pub(super) fn network_contains(&self) -> Outcome<Val> {
         let (text, network) = (self.text(1)?, self.network()?);
         let inner = address(text).map(|address| address.to_canonical().into()).or_else(|| range(text));
-        let inner = inner.ok_or_else(|| Stop::fault("needs an address or a range", "write it as in `10.0.0.7`").at(1))?;
+        let inner =
+            inner.ok_or_else(|| Stop::fault("needs an address or a range", "write it as in `10.0.0.7`").at(1))?;
         if inner.max_prefix_len() != network.max_prefix_len() {
             return Err(Stop::fault("compares IPv4 with IPv6", "give addresses of one kind"));
         }

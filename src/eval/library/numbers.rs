@@ -6,9 +6,9 @@ use num_bigint::{BigInt, Sign};
 
 use super::{Call, items};
 use crate::eval::convert::operand;
+use crate::eval::go;
 use crate::eval::stop::{Outcome, Stop, all};
 use crate::eval::value::{Num, Val};
-use crate::eval::go;
 use crate::model::{BinaryOp, Type};
 
 const LONGEST_RANGE: usize = 1024;
@@ -22,11 +22,12 @@ impl Call<'_> {
 
     pub(super) fn absolute(&self) -> Outcome<Val> {
         let number = self.number(0)?;
-        Ok(if number.sign().is_lt() { number.negated() } else { number.clone() }.into())
+        Ok(if number.has_minus() { number.negated() } else { number.clone() }.into())
     }
 
     pub(super) fn extreme(&self, side: Ordering) -> Outcome<Val> {
-        let best = self.numbers()?.into_iter().reduce(|best, next| if next.compare(best) == side { next } else { best });
+        let best =
+            self.numbers()?.into_iter().reduce(|best, next| if next.compare(best) == side { next } else { best });
         Ok(best.ok_or_else(Stop::argument_count)?.clone().into())
     }
 

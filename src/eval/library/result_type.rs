@@ -1,5 +1,7 @@
 //! What the types of the arguments tell, even if their values are unknown: whether they fit, and the result's type.
 
+use std::collections::BTreeSet;
+
 use super::{Call, is_sequence, patterns};
 use crate::eval::stop::{Outcome, Stop};
 use crate::eval::types::unify;
@@ -53,17 +55,20 @@ impl Kind {
 
 impl Call<'_> {
     pub(super) fn check_kinds(&self) -> Outcome<()> {
+        use Function as F;
         for (position, value) in self.arguments.iter().enumerate() {
+            // Terraform looks no further than this argument.
+            let is_last = match self.function {
+                F::Contains | F::Flatten | F::Index | F::Sum => self.arguments.iter().any(Val::is_unknown),
+                F::CoalesceList => value.is_unknown(),
+                F::Concat => value.is_unknown() && matches!(value.ty(), Type::Any | Type::List(_)),
+                _ => value.ty() == Type::Any,
+            };
+            if is_last {
+                break;
+            }
             if let Some(kind) = Kind::of(self.function, position) {
                 kind.check(value).map_err(|stop| stop.at(position))?;
-            }
-            // Terraform looks no further than an argument of which it cannot tell the kind.
-            let is_undecided = match self.function {
-                Function::CoalesceList => value.is_unknown(),
-                _ => value.is_unknown() && value.ty() == Type::Any,
-            };
-            if is_undecided {
-                break;
             }
         }
         Ok(())
@@ -87,18 +92,34 @@ impl Call<'_> {
             (F::Concat, _) if types.iter().all(|ty| matches!(ty, T::List(_))) => unify(&types)?,
             (F::Distinct | F::MatchKeys | F::Slice, T::List(_)) => first.clone(),
             (F::Element | F::One, T::List(item) | T::Set(item)) | (F::Lookup, T::Map(item)) => T::clone(item),
+            (F::Lookup, T::Object(fields)) => {
+                fields.get(self.text(1).ok()?).map(|field| &field.ty).or(types.get(2))?.clone()
+            }
             (F::Keys, T::Map(_)) => T::list(T::Text),
             (F::Merge, _) if types.iter().all(|ty| ty == first) => first.clone(),
+            (F::Merge, _) => T::object(self.arguments.iter().map(fields).collect::<Option<Vec<_>>>()?.concat()),
             (F::Regex, _) => patterns::match_type(self.text(0).ok()?)?,
             (F::RegexAll, _) => T::list(self.text(0).ok().and_then(patterns::match_type).unwrap_or(T::Any)),
             (F::Reverse, T::List(item) | T::Set(item)) | (F::Values, T::Map(item)) => T::list(T::clone(item)),
             (F::SetIntersection | F::SetSubtract | F::SetUnion, _) => T::set(self.common_item().ok()?),
             (F::SetProduct, _) => self.product_type().ok()?,
+            (F::Values, T::Object(fields)) => {
+                T::tuple(fields.keys().collect::<BTreeSet<_>>().into_iter().map(|name| first.field(name)))
+            }
             (F::ZipMap, _) => match types.last()? {
                 T::List(item) => T::map(T::clone(item)),
                 _ => return None,
             },
             _ => return None,
         })
+    }
+}
+
+/// The names and types of the entries, if they are known.
+fn fields(map: &Val) -> Option<Vec<(String, Type)>> {
+    match map.ty() {
+        _ if map.is_null() => Some(Vec::new()),
+        Type::Object(fields) => Some(fields.iter().map(|(name, field)| (name.clone(), field.ty.clone())).collect()),
+        ty => Some(map.as_entries()?.keys().map(|name| (name.clone(), ty.item())).collect()),
     }
 }

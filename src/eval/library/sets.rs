@@ -19,7 +19,9 @@ impl Call<'_> {
     /// The type that holds the items of all the sets.
     pub(super) fn common_item(&self) -> Outcome<Type> {
         let has_say = |set: &&Val| set.ty().item() != Type::Any || !set.as_items().is_some_and(<[_]>::is_empty);
-        common(&self.arguments.iter().filter(has_say).map(|set| set.ty().item()).collect::<Vec<_>>())
+        let types: Vec<_> = self.arguments.iter().filter(has_say).map(|set| set.ty().item()).collect();
+        let is_mixed = types.iter().any(|ty| *ty != Type::Any) && self.arguments.iter().all(Val::is_known);
+        Some(common(&types)?).filter(|item| *item != Type::Any || !is_mixed).ok_or_else(no_common_type)
     }
 
     fn sets(&self, item: &Type) -> Outcome<Vec<Vec<Val>>> {

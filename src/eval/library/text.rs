@@ -27,7 +27,11 @@ impl Call<'_> {
     pub(super) fn split(&self) -> Outcome<Val> {
         let (delimiter, text) = (self.text(0)?, self.text(1)?);
         limits::allow(text.matches(delimiter).count() * limits::ITEM_SIZE)?;
-        Ok(if delimiter.is_empty() { text_list(text.split_inclusive(|_| true)) } else { text_list(text.split(delimiter)) })
+        Ok(if delimiter.is_empty() {
+            text_list(text.split_inclusive(|_| true))
+        } else {
+            text_list(text.split(delimiter))
+        })
     }
 
     /// The start of an unknown template may settle it.

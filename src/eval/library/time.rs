@@ -75,7 +75,8 @@ fn duration(text: &str) -> Option<i64> {
         let fraction = fraction.get(..18).unwrap_or(fraction);
         let scale = 10_f64.powi(fraction.len().try_into().ok()?);
         let part = format!("0{fraction}").parse::<f64>().ok()? * (unit as f64 / scale);
-        total = format!("0{whole}").parse::<i64>().ok()?.checked_mul(unit)?.checked_add(part as i64)?.checked_add(total)?;
+        total =
+            format!("0{whole}").parse::<i64>().ok()?.checked_mul(unit)?.checked_add(part as i64)?.checked_add(total)?;
         rest = after;
     }
     Some(if text.starts_with('-') { -total } else { total })
@@ -85,7 +86,9 @@ pub fn format(layout: &str, moment: &Moment) -> Outcome<String> {
     let (mut rest, mut out) = (layout, String::new());
     while let Some(first) = rest.chars().next() {
         let (piece, after) = match first {
-            '\'' => quoted(rest).ok_or_else(|| Stop::fault("has a quote that is not closed", "write `''` for `'`").at(0))?,
+            '\'' => {
+                quoted(rest).ok_or_else(|| Stop::fault("has a quote that is not closed", "write `''` for `'`").at(0))?
+            }
             _ => {
                 let (run, after) = rest.split_at(rest.find(|next| next != first).unwrap_or(rest.len()));
                 let piece = if first.is_ascii_alphabetic() { field(run, moment) } else { Some(run.to_owned()) };

@@ -27,6 +27,8 @@ pub struct Num {
 #[derive(Clone, Debug)]
 enum Form {
     Small(i64),
+    /// It equals zero, and prints as `-0`.
+    MinusZero,
     /// Any other finite number, with the model's number that it was made of, whose kind Heat must see again.
     Wide(Rc<(Wide, Option<Number>)>),
     /// An infinity, or Heat's "not a number".
@@ -41,6 +43,10 @@ impl Num {
 
     /// Reads what Terraform converts to a number: `-1.5e3`, `+.5`, `Inf`.
     pub fn parse(text: &str) -> Option<Self> {
+        Self::parse_digits(text).map(|number| number.zero_with_minus_if(text.starts_with('-')))
+    }
+
+    fn parse_digits(text: &str) -> Option<Self> {
         if let Ok(small) = text.parse() {
             return Some(Self { form: Form::Small(small), precision: FULL });
         }
@@ -66,7 +72,16 @@ impl Num {
             return Self { form: Form::Endless(float), precision: 53 };
         }
         let (mantissa, exponent, sign) = float.integer_decode();
-        Self::unchecked(Wide::new(BigInt::from(mantissa) * sign, exponent.into()), 53)
+        Self::unchecked(Wide::new(BigInt::from(mantissa) * sign, exponent.into()), 53).zero_with_minus_if(sign < 0)
+    }
+
+    fn zero_with_minus_if(self, has_minus: bool) -> Self {
+        if has_minus && self.sign().is_eq() { Self { form: Form::MinusZero, ..self } } else { self }
+    }
+
+    /// Whether the number prints with a minus, as a zero may.
+    pub(in crate::eval) fn has_minus(&self) -> bool {
+        matches!(self.form, Form::MinusZero) || self.sign().is_lt()
     }
 
     pub(in crate::eval) fn from_integer(integer: BigInt) -> Outcome<Self> {
@@ -87,6 +102,7 @@ impl Num {
     fn wide(&self) -> Option<Cow<'_, Wide>> {
         match &self.form {
             Form::Small(small) => Some(Cow::Owned(Wide::new((*small).into(), 0))),
+            Form::MinusZero => Some(Cow::Owned(Wide::default())),
             Form::Wide(wide) => Some(Cow::Borrowed(&wide.0)),
             Form::Endless(_) => None,
         }
@@ -96,6 +112,7 @@ impl Num {
     pub fn to_plain(&self) -> Option<Number> {
         match &self.form {
             Form::Small(small) => Some(Number::Integer((*small).into())),
+            Form::MinusZero => Some(Number::Integer(0)),
             Form::Wide(wide) => wide.1.or_else(|| Number::parse(&self.to_string())),
             Form::Endless(float) => Some(Number::Float(*float)),
         }
@@ -118,6 +135,7 @@ impl Num {
     pub fn to_f64(&self) -> f64 {
         match self.form {
             Form::Small(small) => small as f64,
+            Form::MinusZero => -0.0,
             Form::Wide(_) => self.scientific(40).parse().unwrap_or(f64::NAN),
             Form::Endless(float) => float,
         }
@@ -127,6 +145,7 @@ impl Num {
     pub fn sign(&self) -> Ordering {
         match &self.form {
             Form::Small(small) => small.cmp(&0),
+            Form::MinusZero => Ordering::Equal,
             Form::Wide(wide) => wide.0.sign(),
             Form::Endless(float) => float.total_cmp(&0.0),
         }
@@ -146,18 +165,29 @@ impl Num {
 
     pub fn negated(&self) -> Self {
         let endless = || Self::from_float(-self.to_f64());
-        self.wide().map_or_else(endless, |wide| Self::unchecked(wide.negated(), self.precision))
+        self.wide()
+            .map_or_else(endless, |wide| Self::unchecked(wide.negated(), self.precision))
+            .zero_with_minus_if(!self.has_minus())
     }
 
     /// The nearest whole number on this side of the number.
     pub(in crate::eval) fn whole(&self, side: Ordering) -> Self {
-        let Some(wide) = self.wide().filter(|wide| !wide.is_whole()) else { return self.clone() };
-        let step = if wide.sign() == side { side as i8 } else { 0 };
+        let Some(wide) = self.wide() else { return self.clone() };
+        let step = if wide.sign() == side && !wide.is_whole() { side as i8 } else { 0 };
         Self::unchecked(Wide::new(wide.truncated() + step, 0), self.precision)
     }
 
     /// The sum, difference, product, quotient or remainder.
     pub(in crate::eval) fn compute(&self, op: BinaryOp, other: &Self) -> Outcome<Self> {
+        let has_minus = match op {
+            BinaryOp::Multiply | BinaryOp::Divide => self.has_minus() != other.has_minus(),
+            BinaryOp::Add => self.has_minus() && other.has_minus(),
+            _ => matches!(self.form, Form::MinusZero) && !other.has_minus(),
+        };
+        self.compute_digits(op, other).map(|result| result.zero_with_minus_if(has_minus))
+    }
+
+    fn compute_digits(&self, op: BinaryOp, other: &Self) -> Outcome<Self> {
         let precision = self.precision.max(other.precision);
         if let (Form::Small(left), Form::Small(right), 64..) = (&self.form, &other.form, precision)
             && let Some(small) = match op {
@@ -192,7 +222,9 @@ impl Num {
 
     /// With an infinity, or a zero as the divisor, only signs matter.
     fn compute_endless(&self, op: BinaryOp, other: &Self) -> Outcome<Self> {
-        let rough = |number: &Self| if number.is_finite() { f64::from(number.sign() as i8) } else { number.to_f64() };
+        let rough = |number: &Self| {
+            if number.is_finite() && number.sign().is_ne() { f64::from(number.sign() as i8) } else { number.to_f64() }
+        };
         let (left, right) = (rough(self), rough(other));
         let result = match op {
             BinaryOp::Add => left + right,
@@ -207,7 +239,7 @@ impl Num {
     }
 
     fn written(&self, write: impl FnOnce(&Wide) -> String) -> String {
-        match (self.wide(), self.sign().is_lt()) {
+        match (self.wide(), self.has_minus()) {
             (Some(wide), false) => write(&wide),
             (Some(wide), true) => format!("-{}", write(&wide)),
             (None, false) => "+Inf".to_owned(),

@@ -53,15 +53,20 @@ impl Writer {
         let has_none = distances.is_empty();
         distances.extend(has_none.then_some(0));
         let own = [lengths(symbols.iter().map(|(first, _)| first.0), 15), lengths(distances.into_iter(), 15)];
-        let fixed = [(0..288).map(|symbol| (symbol, fixed_length(symbol))).collect(), (0..30).map(|code| (code, 5)).collect()];
+        let fixed =
+            [(0..288).map(|symbol| (symbol, fixed_length(symbol))).collect(), (0..30).map(|code| (code, 5)).collect()];
 
         let dynamic = [header(&own), body(&symbols, &own)].concat();
         let fixed = [vec![(2, 3)], body(&symbols, &fixed)].concat();
-        let size = |bits: &[Bits], spare| bits.iter().map(|(_, count)| *count as usize).sum::<usize>() + usize::from(has_none) * spare;
+        let size = |bits: &[Bits], spare| {
+            bits.iter().map(|(_, count)| *count as usize).sum::<usize>() + usize::from(has_none) * spare
+        };
         let (dynamic_size, fixed_size) = (size(&dynamic, 1), size(&fixed, 5));
         match plain.filter(|plain| plain.len() <= 0xffff && (plain.len() + 5) * 8 < dynamic_size.min(fixed_size)) {
             Some(plain) => self.stored(plain, false),
-            None => if dynamic_size < fixed_size { dynamic } else { fixed }.into_iter().for_each(|bits| self.write(bits)),
+            None => {
+                if dynamic_size < fixed_size { dynamic } else { fixed }.into_iter().for_each(|bits| self.write(bits))
+            }
         }
     }
 }
@@ -100,7 +105,8 @@ fn lengths(uses: impl Iterator<Item = usize>, limit: usize) -> Lengths {
     leaves.sort();
     let mut row = leaves.clone();
     for _ in 1..limit.min(leaves.len() - 1) {
-        let package = |[left, right]: &[(usize, Vec<usize>); 2]| (left.0 + right.0, [left.1.as_slice(), &right.1].concat());
+        let package =
+            |[left, right]: &[(usize, Vec<usize>); 2]| (left.0 + right.0, [left.1.as_slice(), &right.1].concat());
         row = row.as_chunks().0.iter().map(package).chain(leaves.iter().cloned()).collect();
         row.sort_by_key(|(weight, _)| *weight);
     }
@@ -126,7 +132,11 @@ fn encoder(lengths: &Lengths) -> impl Fn(&Symbol) -> [Bits; 2] + use<> {
 
 fn body(symbols: &[(Symbol, Option<Symbol>)], alphabets: &[Lengths; 2]) -> Vec<Bits> {
     let [first, second] = alphabets.each_ref().map(encoder);
-    symbols.iter().flat_map(|(symbol, distance)| [first(symbol)].into_iter().chain(distance.as_ref().map(&second))).flatten().collect()
+    symbols
+        .iter()
+        .flat_map(|(symbol, distance)| [first(symbol)].into_iter().chain(distance.as_ref().map(&second)))
+        .flatten()
+        .collect()
 }
 
 /// The start of a block with codes of its own.

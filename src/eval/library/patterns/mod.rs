@@ -50,7 +50,8 @@ impl Call<'_> {
 
     pub(super) fn first_match(&self) -> Outcome<Val> {
         let (shape, regex) = self.pattern()?;
-        let found = regex.captures(self.text(1)?).ok_or_else(|| Stop::fault("finds no match", "test with `can` first"))?;
+        let found =
+            regex.captures(self.text(1)?).ok_or_else(|| Stop::fault("finds no match", "test with `can` first"))?;
         limits::allow(found.iter().flatten().map(|part| part.len()).sum())?;
         Ok(groups(&shape, &found))
     }

@@ -70,7 +70,10 @@ impl<'a> Reader<'a> {
     fn group(&mut self) -> Option<String> {
         if self.eat("?P<") || self.eat("?<") {
             let name = self.until(">")?;
-            return name.chars().all(|next| next.is_ascii_alphanumeric() || next == '_').then(|| format!("(?P<{name}>"));
+            return name
+                .chars()
+                .all(|next| next.is_ascii_alphanumeric() || next == '_')
+                .then(|| format!("(?P<{name}>"));
         }
         if !self.eat("?") {
             return Some("(".to_owned());

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::diagnostics::Code;
-use crate::eval::convert::operand;
+use crate::eval::convert::{convert, operand};
 use crate::eval::library::{encoding, time};
 use crate::eval::limits;
 use crate::eval::stop::{Outcome, Stop};
@@ -19,15 +19,18 @@ pub fn decode(text: &str) -> Outcome<Val> {
         let line = text.bytes().take(error.span.range().start).filter(|byte| *byte == b'\n').count() + 1;
         match error.code {
             Code::Limit => Stop::TooLarge,
-            _ => Stop::fault(format!("gets text that is not one YAML document, at line {line}"), "correct the text").at(0),
+            _ => Stop::fault(format!("gets text that is not one YAML document, at line {line}"), "correct the text")
+                .at(0),
         }
     })?;
-    let mut reader = Reader { events: events.into_iter(), anchors: HashMap::new(), size: 0 };
-    let first = reader.next().ok_or_else(|| Stop::fault("gets no document", "give `{}` or `null` for nothing").at(0))?;
+    let mut reader = Reader { source: text, events: events.into_iter(), anchors: HashMap::new(), size: 0 };
+    let first =
+        reader.next().ok_or_else(|| Stop::fault("gets no document", "give `{}` or `null` for nothing").at(0))?;
     reader.value(first)
 }
 
-struct Reader {
+struct Reader<'a> {
+    source: &'a str,
     events: std::vec::IntoIter<Event>,
     anchors: HashMap<String, Val>,
     size: usize,
@@ -41,19 +44,30 @@ fn tag(event: &Event) -> Option<&str> {
     event.tag.as_deref().map(|tag| tag.strip_prefix(STANDARD_TAGS).unwrap_or(tag))
 }
 
-impl Reader {
+impl Reader<'_> {
+    fn scalar(&self, event: &Event, text: &str, style: Style) -> Option<Val> {
+        // An event calls every scalar quoted that has a tag.
+        let has_quotes = self.source.get(..event.end).is_some_and(|before| before.ends_with(['"', '\'']));
+        match (style, tag(event)) {
+            // Terraform reads a block by its spelling too, and then makes text of the result.
+            (Style::Block, None) => convert(&scalar(text, false, None)?, &Type::Text).ok(),
+            (_, tag) => scalar(text, style == Style::Quoted && has_quotes, tag),
+        }
+    }
+
     /// `None` at the end of a list or a map.
     fn next(&mut self) -> Option<Event> {
         self.events.next().filter(|event| !matches!(event.kind, EventKind::End))
     }
 
     fn value(&mut self, event: Event) -> Outcome<Val> {
-        let misfit = || fault(&event, "a value that it cannot read as its tag says", "remove the tag, or quote the value");
+        let misfit =
+            || fault(&event, "a value that it cannot read as its tag says", "remove the tag, or quote the value");
         if let Some(name) = &event.anchor {
             self.anchors.remove(name);
         }
         let value = match (&event.kind, tag(&event)) {
-            (EventKind::Scalar(text, style), tag) => scalar(text, *style, tag).ok_or_else(misfit)?,
+            (EventKind::Scalar(text, style), _) => self.scalar(&event, text, *style).ok_or_else(misfit)?,
             (EventKind::Alias(name), _) => {
                 let lost = || fault(&event, "an alias without an anchor before it", "define the anchor first");
                 let value = self.anchors.get(name).ok_or_else(lost)?;
@@ -81,7 +95,7 @@ impl Reader {
                 let wrong = || fault(&key, "a merge of what is not one map", "write one `<<` for each map");
                 entries.extend(value.as_entries().ok_or_else(wrong)?.clone());
             } else {
-                let name = scalar(text, *style, tag(&key)).and_then(|name| operand(&name, &Type::Text).ok());
+                let name = self.scalar(&key, text, *style).and_then(|name| operand(&name, &Type::Text).ok());
                 entries.insert(name.as_ref().and_then(Val::as_text).ok_or_else(not_text)?.to_owned(), value);
             }
         }
@@ -89,13 +103,13 @@ impl Reader {
     }
 }
 
-/// The spelling counts before most tags do, and also in a block.
-fn scalar(text: &str, style: Style, tag: Option<&str>) -> Option<Val> {
+/// The spelling counts before most tags do.
+fn scalar(text: &str, is_quoted: bool, tag: Option<&str>) -> Option<Val> {
     let may_be_special = text.is_empty() || text.starts_with(|first| "+-.0123456789yYnNtTfFoO~".contains(first));
     match tag {
         Some("str") => Some(Val::text(text)),
         Some("binary") => encoding::from_base64(text).ok().map(|_| Val::text(text)),
-        None | Some("bool" | "int" | "float" | "null" | "timestamp") if may_be_special && style == Style::Quoted => {
+        None | Some("bool" | "int" | "float" | "null" | "timestamp") if may_be_special && is_quoted => {
             Some(Val::text(text))
         }
         None if matches!(text, ".nan" | ".NaN" | ".NAN") => None,
@@ -115,7 +129,9 @@ fn spelled(text: &str) -> Option<Val> {
     };
     let number = match text {
         "y" | "Y" | "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => return Some(true.into()),
-        "n" | "N" | "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => return Some(false.into()),
+        "n" | "N" | "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => {
+            return Some(false.into());
+        }
         "" | "~" | "null" | "Null" | "NULL" => return Some(Val::null()),
         ".inf" | ".Inf" | ".INF" | "+.inf" | "+.Inf" | "+.INF" => Num::parse("Inf"),
         "-.inf" | "-.Inf" | "-.INF" => Num::parse("-Inf"),
