@@ -6,7 +6,7 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::{Call, is_sequence, items, like, no_common_type, text_list};
 use crate::eval::convert::convert;
 use crate::eval::limits;
-use crate::eval::operators::equal;
+use crate::eval::operators::{equal, index};
 use crate::eval::stop::{Outcome, Stop, all};
 use crate::eval::types::unify;
 use crate::eval::value::Val;
@@ -46,10 +46,8 @@ impl Call<'_> {
     }
 
     pub(super) fn coalesce_list(&self) -> Outcome<Val> {
-        let mut decided = self.arguments.iter().enumerate().take_while(|(_, list)| !list.is_unknown());
-        if self.arguments.iter().all(|list| !list.is_unknown())
-            && let Some((position, _)) = decided.find(|(_, list)| list.ty() == Type::Any)
-        {
+        let mut decided = self.arguments.iter().take_while(|list| !list.is_unknown());
+        if let Some(position) = decided.position(|list| list.ty() == Type::Any) {
             return Err(Stop::fault("needs a list, but gets null", "give `[]` in place of null").at(position));
         }
         for list in self.arguments.iter().filter(|list| !list.is_null()) {
@@ -157,7 +155,7 @@ impl Call<'_> {
         if !list.is_known() {
             // The order is unknown, but the length is not.
             let whole = self.unknown();
-            let places = (0..items(list)?.len()).map(|place| crate::eval::operators::index(&whole, &place.into()));
+            let places = (0..items(list)?.len()).map(|place| index(&whole, &place.into()));
             return Ok(Val::list(Type::Text, all(places)?));
         }
         let mut texts = self.texts(0)?;

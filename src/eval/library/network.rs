@@ -40,6 +40,7 @@ fn at(network: IpNet, distance: BigInt) -> Option<IpAddr> {
     network.contains(&address).then_some(address)
 }
 
+/// The subnet as large as `first` that starts at this distance.
 fn subnet_text(network: IpNet, first: IpNet, distance: BigInt) -> Option<String> {
     Some(format!("{}/{}", at(network, distance)?, first.prefix_len()))
 }
