@@ -153,11 +153,11 @@ fn uniform<'a>(
     to: &Type,
     step: fn(usize) -> String,
 ) -> Converted<Option<(Type, Vec<Val>)>> {
-    let each = |items: &mut dyn Iterator<Item = &Val>, to: &Type| {
+    let each = |items: Vec<&Val>, to: &Type| {
         let one = |(place, item)| convert(item, to).map_err(|why| why.within(step(place)));
-        items.enumerate().map(one).collect::<Converted<Vec<_>>>()
+        items.into_iter().enumerate().map(one).collect::<Converted<Vec<_>>>()
     };
-    let mut items = each(&mut items.map(|item| item), to)?;
+    let mut items = each(items.collect(), to)?;
     // The first round may leave nulls without a type, which the second gives that of their neighbours.
     for _ in 0..3 {
         let types: Vec<_> = items.iter().map(Val::ty).collect();
@@ -167,7 +167,7 @@ fn uniform<'a>(
         }
         let told: Vec<_> = types.iter().filter(|ty| **ty != Type::Any).cloned().collect();
         let Some(ty) = unify(&told) else { break };
-        items = each(&mut items.iter(), &ty)?;
+        items = each(items.iter().collect(), &ty)?;
     }
     match items.iter().any(|item| !item.is_known() && types::has_any(&item.ty())) {
         true => Ok(None),

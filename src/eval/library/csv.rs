@@ -17,7 +17,7 @@ pub fn decode(text: &str) -> Outcome<Val> {
     let (mut rows, mut size) = (Vec::new(), 0);
     while let Some(fields) = record(&mut rest)? {
         if fields.len() != header.len() {
-            let cause = format!("gets {} fields in row {}, and {} columns", fields.len(), rows.len() + 1, header.len());
+            let cause = format!("gets another number of fields in row {} than in the header", rows.len() + 1);
             return Err(Stop::fault(cause, "give each row one field for each column"));
         }
         let row = Val::object(header.iter().cloned().zip(fields.into_iter().map(Val::text)));

@@ -7,7 +7,7 @@ use globset::GlobBuilder;
 use super::Call;
 use crate::eval::convert::operand;
 use crate::eval::stop::{Outcome, Stop};
-use crate::eval::value::Val;
+use crate::eval::value::{Entries, Val};
 use crate::eval::{Answer, limits, operators};
 use crate::model::{Expr, Function, Type};
 
@@ -36,7 +36,7 @@ impl Call<'_> {
     }
 
     /// The template of `templatefile` or `templatestring`, with its variables.
-    pub fn template(&self) -> Outcome<(Rc<Expr>, Vec<(String, Val)>)> {
+    pub fn template(&self) -> Outcome<(Rc<Expr>, Entries)> {
         self.check_kinds()?;
         let source = operand(self.get(0)?, &Type::Text).map_err(|why| Stop::from(why).at(0))?;
         let source = source.as_text().ok_or(Stop::Unknown)?;
