@@ -28,5 +28,6 @@ pub mod diff;
 
 pub mod hot;
 pub mod terraform;
+pub mod tosca;
 
 pub mod pipeline;

@@ -5,6 +5,7 @@
 
 mod attribute;
 mod equivalence;
+pub mod huawei;
 mod object;
 mod property;
 mod releases;
