@@ -155,7 +155,7 @@ pub fn convert(request: &Request, files: &dyn Files, target: Target, options: &O
     let Loaded { mut report, stack } = load(request, files, options);
     let written = stack.map(|stack| match target {
         Target::Terraform => to_terraform(stack, files, &mut report, options),
-        Target::Hot(version) => to_hot(&stack, version, &mut report, options),
+        Target::Hot(version) => to_hot(stack, version, &mut report, options),
     });
     let configuration = written.filter(|_| options.on_refusal == OnRefusal::Partial || !report.blocks());
     Conversion { report, configuration }
@@ -172,9 +172,10 @@ fn to_terraform(mut stack: Stack, files: &dyn Files, report: &mut Report, option
     Configuration { files: [written.files, beside.files].concat(), copies: beside.copies }
 }
 
-fn to_hot(stack: &Stack, version: Option<Version>, report: &mut Report, options: &Options) -> Configuration {
+fn to_hot(mut stack: Stack, version: Option<Version>, report: &mut Report, options: &Options) -> Configuration {
     let mut found = Diagnostics::default();
-    let mut bundle = hot::raise::raise(stack, &mut found);
+    terraform::read::render_template_files(&mut stack, &mut report.sources, &mut found);
+    let mut bundle = hot::raise::raise(&stack, &mut found);
     report.add(found, &options.allowed);
     // The writer reports a gap only if nothing explains it.
     let blocking = report.diagnostics.iter().filter(|found| found.blocks());

@@ -15,10 +15,12 @@ pub enum StandIn {
     DropProvisioners,
     DropArguments,
     RetainResources,
+    RandomAsString,
+    NovaKey,
 }
 
 impl StandIn {
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 15] = [
         Self::LooseOutputs,
         Self::ConfigAsText,
         Self::ApplyUserData,
@@ -32,6 +34,8 @@ impl StandIn {
         Self::DropProvisioners,
         Self::DropArguments,
         Self::RetainResources,
+        Self::RandomAsString,
+        Self::NovaKey,
     ];
 
     pub fn name(self) -> &'static str {
@@ -49,6 +53,8 @@ impl StandIn {
             Self::DropProvisioners => "drop-provisioners",
             Self::DropArguments => "drop-arguments",
             Self::RetainResources => "retain-resources",
+            Self::RandomAsString => "random-as-string",
+            Self::NovaKey => "nova-key",
         }
     }
 
@@ -65,9 +71,11 @@ impl StandIn {
             Self::FixedInputs => "writes the template for the given or default value, and for no other",
             Self::LookupAsInput => "adds a parameter that takes what was looked up",
             Self::FileAsInput => "adds a parameter that takes the file's content",
-            Self::DropProvisioners => "builds the resource and runs nothing",
+            Self::DropProvisioners => "leaves that work undone",
             Self::DropArguments => "builds the resource without this argument",
             Self::RetainResources => "makes Heat leave the resource behind when the stack is deleted",
+            Self::RandomAsString => "draws that with an `OS::Heat::RandomString`",
+            Self::NovaKey => "lets Nova make the key pair, which is then RSA of 2048 bits in PEM",
         }
     }
 }

@@ -43,6 +43,7 @@ impl Scope<'_, '_> {
         own.or_else(|| {
             let listed = mapping.and_then(|mapping| listed(mapping, instance, name));
             let value = listed.or_else(|| structural(resource, instance, name));
+            let value = value.or_else(|| self.random_attribute(resource, instance, name));
             let value = value.or_else(|| self.repeated_argument(resource, instance, name));
             let value = value.or_else(|| {
                 let cause = format!("Heat's id for `{}` is not the provider's", resource.address.label);

@@ -9,6 +9,7 @@ use super::functions;
 use super::inputs::{Arguments, Shape, is_stack_name};
 use super::name_or_id::Takes;
 use super::names::is_generated;
+use super::references::is_built;
 use super::scope::{Scope, unused};
 use super::template::{self, Stage};
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Spanned};
@@ -109,6 +110,17 @@ impl<'stack> Library<'stack> {
     }
 }
 
+/// An expression of the module in its caller's terms. An input that is left to its default is null.
+fn with_arguments(source: &Expr, call: &ModuleCall) -> Expr {
+    source.clone().rewrite(&mut |part| match part.as_reference() {
+        Some(Reference::Input(name)) => {
+            let argument = call.arguments.iter().find(|argument| argument.name == *name);
+            argument.map_or_else(Expr::null, |argument| argument.value.clone())
+        }
+        _ => part,
+    })
+}
+
 impl Scope<'_, '_> {
     /// Finds or makes the template for each call.
     pub fn find_callees(&mut self, module: &mut Module) {
@@ -128,6 +140,15 @@ impl Scope<'_, '_> {
             let mut arguments = self.arguments(call, module);
             arguments.shape.has_own_name = call.arguments.len() < before;
             let callee = self.library.callee(&name, module, arguments);
+            for (name, source) in &callee.interface.added {
+                let source = with_arguments(source, call);
+                if !source.is_closed() || source.references().any(is_built) {
+                    let cause = format!(
+                        "no one parameter can give `{name}` to this module, since it depends on the instance or on what is built"
+                    );
+                    self.lose(Code::UnsupportedValue, call.span, cause, "pass the value to the module as a variable");
+                }
+            }
             self.callees.insert(Reference::Module(call.label.clone()), callee);
         }
     }
@@ -171,9 +192,10 @@ impl Scope<'_, '_> {
         }
         for (name, source) in &callee.interface.added {
             let Some(input) = callee.interface.parameters.get(name) else { continue };
-            // The same look-up may find another object in each call.
+            // Calls that ask for the same share a parameter.
+            let source = Expr::list([Expr::text(&callee.file), with_arguments(source, call)]);
             let own = Input { name: format!("{}_{name}", call.label), ..input.clone() };
-            let value = self.inputs.add(own, Expr::list([Expr::text(&call.label), source.clone()]));
+            let value = self.inputs.add(own, source);
             entries.push(Entry { key: Expr::text(name), value: self.express(value) });
         }
         Some(Definition {

@@ -2,6 +2,7 @@
 
 use super::functions::Context;
 use super::scope::Scope;
+use super::workstation;
 use crate::diagnostics::{Code, Diagnostic, Span, StandIn};
 use crate::model::{Expr, Item, Lifecycle, Module, ProviderName, Reference, Resource, StateChangeKind};
 
@@ -35,6 +36,8 @@ pub fn strip(scope: &mut Scope, module: &mut Module) -> Vec<Reference> {
         }
     }
     module.items.append(&mut module.lookups);
+    let is_spent = |item: &&Item| matches!(item, Item::Resource(resource) if workstation::only_works_there(resource));
+    let spent: Vec<Reference> = module.items.iter().filter(is_spent).filter_map(Item::reference).collect();
     for item in &mut module.items {
         match item {
             Item::Resource(resource) => read.extend(strip_resource(scope, resource)),
@@ -46,13 +49,19 @@ pub fn strip(scope: &mut Scope, module: &mut Module) -> Vec<Reference> {
             Item::Local(_) | Item::Gap(_) => {}
         }
     }
+    workstation::remove_unread(module, &spent);
+    workstation::leave_keys_to_nova(scope, module);
     read
 }
 
 fn strip_resource(scope: &mut Scope, resource: &mut Resource) -> Vec<Reference> {
     scope.span = resource.span;
     let read = resource.expressions().into_iter().flat_map(Expr::references);
-    let read = read.filter(|_| !resource.provisioners.is_empty()).cloned().collect();
+    let writes_files = workstation::writes_files(resource);
+    let read = read.filter(|_| writes_files || !resource.provisioners.is_empty()).cloned().collect();
+    if writes_files {
+        workstation::report_files(scope, resource);
+    }
     if let Some(provider) = resource.provider.take() {
         judge_provider(scope, &provider);
     }

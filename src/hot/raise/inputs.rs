@@ -187,10 +187,11 @@ impl Scope<'_, '_> {
 
     /// A nested template's fixed inputs are its callers' concern.
     pub fn report_fixed_inputs(&mut self) {
-        for (name, (_, span)) in
+        for (name, (value, span)) in
             self.inputs.fixed.clone().into_iter().filter(|_| self.inputs.is_root).collect::<Vec<_>>()
         {
-            let cause = format!("Heat cannot work this out from a parameter, so the value of `{name}` is needed now");
+            let fate = if can_be_constrained(&value) { "can take one value only" } else { "is no parameter any more" };
+            let cause = format!("Heat cannot work this out from a parameter, so `{name}` {fate}");
             let loss = Diagnostic::loss(Code::RestrictedValue, span, cause).cure("write the value here");
             self.report(loss.stand_in(StandIn::FixedInputs));
         }

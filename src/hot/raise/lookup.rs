@@ -1,12 +1,16 @@
 //! A data source as a value. It stands where it is read, with its arguments, until Heat's own means take its place.
 
 use super::functions::Context;
+use super::references::is_built;
 use super::scope::{Scope, heat};
+use super::simplify::constant;
 use super::table;
 use crate::catalog::{self, objects};
 use crate::diagnostics::{Code, Diagnostic, Span, StandIn};
+use crate::eval::python;
 use crate::model::{
-    Address, Expr, ExprKind, Function, HeatFunction, Input, Mode, ProviderCall, Reference, Resource, Sensitivity, Type,
+    Address, Entry, Expr, ExprKind, Function, HeatFunction, Input, Mode, ProviderCall, Reference, Resource,
+    Sensitivity, Type, Value,
 };
 
 pub const AUTH_SCOPE: &str = "openstack_identity_auth_scope_v3";
@@ -77,8 +81,12 @@ impl Scope<'_, '_> {
 
         let cause = format!("Heat cannot look up the `{name}` of {} `{}`", lookup.type_name, lookup.label);
         let loss = Diagnostic::loss(Code::UnsupportedType, whole.span.or(span), cause).cure("make it a variable");
+        if whole.references().any(is_built) {
+            let cause = format!("{}, and no parameter can tell it before the stack is built", loss.cause);
+            return self.inexact(loss.span, cause, Expr::null());
+        }
         if !whole.is_closed() {
-            self.report(loss);
+            self.report(loss.cure("look up one object for all instances, or pass a list of ids as a variable"));
             return Expr::gap().at(span);
         }
         self.report(loss.stand_in(StandIn::LookupAsInput));
@@ -88,9 +96,38 @@ impl Scope<'_, '_> {
             None if name.ends_with('s') && !name.ends_with("ss") && name != "status" => Type::Any,
             None => Type::Text,
         };
-        let description = Some(format!("The {name} of what {}.{} found", lookup.type_name, lookup.label));
-        let input = Input { description, ..Input::new(format!("{}_{name}", lookup.label), ty, whole.span) };
+        let kind = lookup.type_name.trim_start_matches("openstack_");
+        let description = Some(format!("The {name} of the {kind} that Terraform looked up{}", self.criteria(lookup)));
+        let is_secret = catalog::sensitive_attributes(lookup.type_name).contains(&name);
+        let sensitivity = if is_secret { Sensitivity::Secret } else { Sensitivity::Plain };
+        let input =
+            Input { description, sensitivity, ..Input::new(format!("{}_{name}", lookup.label), ty, whole.span) };
         follow(self.inputs.add(input, whole.clone().attribute(name)), rest)
+    }
+
+    /// The look-up's arguments, as far as they are known, for the person who has to find the object.
+    fn criteria(&self, lookup: Lookup) -> String {
+        let criterion = |entry: &Entry| {
+            let value = Some(self.shown(&entry.value)).filter(|value| value.is_known() && *value != Value::Null)?;
+            Some(format!("{} = {}", entry.key.as_text()?, python::json(&value)))
+        };
+        // Another provider's arguments may hold credentials.
+        let entries = lookup.arguments.as_map().filter(|_| lookup.type_name.starts_with("openstack_"));
+        let criteria: Vec<String> = entries.unwrap_or_default().iter().filter_map(criterion).collect();
+        if criteria.is_empty() { String::new() } else { format!(" by {}", criteria.join(", ")) }
+    }
+
+    /// A nested template serves calls with other values too, so it names only constants.
+    fn shown(&self, value: &Expr) -> Value {
+        if self.inputs.is_root { self.inputs.known(value) } else { constant(value).unwrap_or(Value::Unknown) }
+    }
+
+    pub fn workspace(&mut self, span: Span) -> Expr {
+        let loss = Diagnostic::loss(Code::UnsupportedValue, span, "Heat has no workspace whose name it could look up");
+        self.report(loss.cure("make it a variable").stand_in(StandIn::LookupAsInput));
+        let description =
+            Some("The name of Terraform's workspace, which is `default` unless one was chosen".to_owned());
+        self.inputs.add(Input { description, ..Input::new("workspace", Type::Text, span) }, Reference::Workspace.into())
     }
 
     /// Reads an object that is given by its id through a resource with `external_id`.
@@ -115,7 +152,7 @@ impl Scope<'_, '_> {
     pub fn file_as_input(&mut self, call: &Expr, path: &Expr) -> Expr {
         let cause = "Heat cannot read this file: it is not among the configuration's, or its path is computed";
         let loss = Diagnostic::loss(Code::OutsideRoot, call.span, cause).cure("pass its content as a variable");
-        if !path.is_closed() {
+        if !path.is_closed() || path.references().any(is_built) {
             self.report(loss);
             return Expr::gap().at(call.span);
         }
@@ -131,10 +168,9 @@ impl Scope<'_, '_> {
         });
         let words = words.flat_map(|text| text.split(|letter: char| !letter.is_alphanumeric()));
         let name: Vec<&str> = words.filter(|word| !word.is_empty()).chain(["content"]).collect();
-        let shown = self.inputs.known(&path);
-        let description = Some(format!("The content of {}", shown.as_text().unwrap_or("a file")));
+        let description = Some(format!("The content of {}", self.shown(&path).as_text().unwrap_or("a file")));
         // It may be a private key.
-        let is_public = shown.as_text().is_some_and(|path| path.ends_with(".pub"));
+        let is_public = self.inputs.known(&path).as_text().is_some_and(|path| path.ends_with(".pub"));
         let sensitivity = if is_public { Sensitivity::Plain } else { Sensitivity::Secret };
         let input = Input { description, sensitivity, ..Input::new(name.join("_"), Type::Text, call.span) };
         self.inputs.add(input, heat(HeatFunction::GetParam, [path]))

@@ -134,6 +134,7 @@ impl Scope<'_, '_> {
             outputs,
         };
         template.conditions = self.named_conditions(&template);
+        idle.extend(self.inputs.added.iter().flat_map(|(_, source)| source.references()).cloned());
         self.drop_idle_inputs(&idle, &template);
         template.parameters = self.parameters();
         self.report_fixed_inputs();

@@ -18,6 +18,7 @@ mod resource;
 mod settings;
 mod syntax;
 mod template;
+mod template_files;
 #[cfg(test)]
 mod tests;
 mod values;
@@ -36,6 +37,7 @@ pub use json::has_known_blocks;
 pub(super) use mistakes::{block_for_argument, dropped};
 use parser::Parser;
 use resolve::Resolver;
+pub use template_files::render_template_files;
 
 /// What the user gave.
 #[derive(Clone, Debug)]

@@ -51,6 +51,11 @@ pub fn modernize(scope: &mut Scope, module: &mut Module) {
         if ["cloudinit_config", "template_file"].contains(&new.type_name.as_str()) {
             new.mode = Mode::Data;
         }
+        if new.type_name == "cloudinit_config"
+            && let Some(parts) = resource.body.get("part").cloned()
+        {
+            resource.body.replace("part", each(parts, &mut as_document));
+        }
         if new != old {
             let named = |label: &str| Reference::Resource(Address { label: label.to_owned(), ..new.clone() });
             new.label = unused(&old.label, |label| taken.contains(&named(label)));
@@ -70,6 +75,15 @@ pub fn modernize(scope: &mut Scope, module: &mut Module) {
     };
     module.expressions_mut().into_iter().for_each(rename);
     module.items.iter_mut().filter_map(Item::depends_on_mut).flatten().for_each(rename);
+}
+
+/// A part that is cloud-config by its type gets the heading by which a document is known. To YAML that is a comment.
+fn as_document(part: Expr) -> Expr {
+    let is_config = part.entry("content_type").is_some_and(|entry| entry.value.as_text() == Some("text/cloud-config"));
+    part.map_parts(|value| match value.kind {
+        ExprKind::Call(Function::YamlEncode, _) if is_config => Expr::template([Expr::text("#cloud-config\n"), value]),
+        _ => value,
+    })
 }
 
 /// One of Nova's rules with the arguments of Neutron's, as Nova passes it on.
@@ -96,14 +110,11 @@ fn nova_rule(scope: &mut Scope, rule: Expr) -> Expr {
     rule
 }
 
-/// A `template_file`, whose variables are all text.
+/// A `template_file`. Its text comes with it, unless the template or its variables' names are computed.
 pub fn rendered_template(data: &Resource) -> Option<Expr> {
     let template = data.body.get("template").filter(|_| data.address.type_name == "template_file")?;
-    let variables = match data.body.get("vars") {
-        // Before Terraform 0.12 they were a block.
-        Some(variables) => variables.as_list().and_then(<[Expr]>::first).unwrap_or(variables).clone(),
-        None => Expr::object::<&str>([]),
-    };
-    let rendered = Expr::call(Function::TemplateString, [template.clone(), variables]).at(template.span);
+    let variables = data.body.get("vars").cloned().unwrap_or_else(|| Expr::object::<&str>([]));
+    let computed = || Expr::call(Function::TemplateString, [template.clone(), variables]).at(template.span);
+    let rendered = data.body.get("rendered").cloned().unwrap_or_else(computed);
     Some(Expr::object([("rendered", rendered), ("template", template.clone())]))
 }

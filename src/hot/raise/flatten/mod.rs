@@ -185,6 +185,7 @@ impl Definitions {
             expr.rewrite(&mut |part| {
                 let value = match part.as_reference() {
                     Some(Reference::Input(name)) => scope.inputs.read(name),
+                    Some(Reference::Workspace) => Some(scope.workspace(part.span)),
                     Some(other) => self.0.get(other).map(|known| known.value.clone()),
                     None => return idioms::without_repeats(part),
                 };

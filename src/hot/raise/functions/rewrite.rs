@@ -3,6 +3,7 @@
 use super::facts::{self, Kind, choice, is_there, kind};
 use super::prepare::assumed;
 use super::{Raiser, attempt, format, heat, loops};
+use crate::diagnostics::Code;
 use crate::hot::lower::functions::branches;
 use crate::model::{BinaryOp as Op, Expr, ExprKind, For, Function as F, HeatFunction as Heat, Reference, Type};
 
@@ -140,9 +141,7 @@ impl Raiser<'_> {
                 let is_filled = list.clone().through(F::Length).binary(Op::Greater, Expr::integer(0));
                 choice(list.clone().differs(Expr::null()).and(is_filled), list.clone(), fallback)
             }),
-            (F::Format, [specification, values @ ..]) => {
-                format::as_template(self.constant(specification)?.as_text()?, values)?
-            }
+            (F::Format, [specification, values @ ..]) => self.formatted(specification, values)?,
             (F::FormatList, [specification, values @ ..]) => self.format_list(specification, values)?,
             (F::Indent, [width, text]) => {
                 let width = usize::try_from(self.constant(width)?.as_integer()?)
@@ -159,16 +158,23 @@ impl Raiser<'_> {
         })
     }
 
+    fn formatted(&mut self, specification: &Expr, values: &[Expr]) -> Option<Expr> {
+        if let Some(known) = self.constant(specification) {
+            return format::as_template(&[known], values);
+        }
+        let ExprKind::Template(parts) = &specification.kind else { return None };
+        let text = format::as_template(parts, values)?;
+        self.note(Code::Handling, "a `%` in a value that is put into this format stays as it is in Heat");
+        Some(text)
+    }
+
     fn format_list(&mut self, specification: &Expr, values: &[Expr]) -> Option<Expr> {
         let is_scalar = |value: &Expr| matches!(kind(value), Kind::Text | Kind::Number | Kind::Bool);
         let lists: Vec<_> = values.iter().filter(|value| !is_scalar(value)).collect();
         let [list] = lists.as_slice() else { return None };
         let name = self.variable("item");
         let item = |value: &Expr| if is_scalar(value) { value.clone() } else { Expr::bound(&name, list.ty().item()) };
-        let text = format::as_template(
-            self.constant(specification)?.as_text()?,
-            &values.iter().map(item).collect::<Vec<_>>(),
-        )?;
+        let text = self.formatted(specification, &values.iter().map(item).collect::<Vec<_>>())?;
         (kind(list) == Kind::List).then(|| For::list(&name, Expr::clone(list), text).into())
     }
 }

@@ -1,8 +1,10 @@
 //! The code beside the catalog's tables, for the rows that a table cannot read backwards, and for Heat's own types.
 
+mod delay;
 mod network;
 mod other;
 mod random;
+mod random_names;
 mod security_group;
 mod server;
 mod server_addresses;
@@ -83,6 +85,7 @@ pub fn prepare(scope: &mut Scope, module: &mut Module) {
         if resource.address.type_name == SERVER {
             server::decode_user_data(scope, resource);
         }
+        network::associate_with_port(resource, &servers);
         network::associate_with_server(resource, &servers);
     }
 }
@@ -107,6 +110,14 @@ pub fn definition(scope: &mut Scope, resource: &Resource) -> Option<Definition> 
             mapping.heat
         }
         (None, "random_password" | "random_string") => random::string(scope, &mut draft),
+        (None, name) if random_names::TYPES.contains(&name) => random_names::draw(scope, &mut draft),
+        (None, "time_sleep") => delay::delay(scope, &mut draft),
+        // It has been reported, and stays for those that read its arguments.
+        (None, _) if super::workstation::writes_files(resource) => {
+            scope.waits.extend(resource.expressions().into_iter().flat_map(Expr::references).cloned());
+            draft.fields = Fields::new(Expr::object::<&str>([]));
+            "OS::Heat::None"
+        }
         (None, "terraform_data" | "null_resource") => other::value(scope, &mut draft),
         (None, other) => {
             let cause = format!("Heat has no type that builds the same as {other}");

@@ -3,6 +3,7 @@
 use super::Draft;
 use crate::catalog::neutron::FLOATING_IP_ASSOCIATION;
 use crate::catalog::neutron_extensions::ROUTE;
+use crate::catalog::nova::SERVER;
 use crate::catalog::objects::PORT;
 use crate::diagnostics::Code;
 use crate::hot::raise::collections::{any, each, items, joined, single};
@@ -10,7 +11,7 @@ use crate::hot::raise::fields::{Fields, Properties, flag};
 use crate::hot::raise::lookup::{Lookup, chain, follow};
 use crate::hot::raise::scope::Scope;
 use crate::hot::raise::simplify::simplify;
-use crate::model::{Expr, ExprKind, Function, Reference, Resource, Value};
+use crate::model::{Expr, ExprKind, Function, Reference, Resource, Type, Value};
 
 pub fn net(_: &mut Scope, draft: &mut Draft) {
     for (argument, key) in [("external", "router:external"), ("transparent_vlan", "vlan_transparent")] {
@@ -124,6 +125,30 @@ pub fn binding(scope: &mut Scope, fields: &mut Fields, properties: &mut Properti
     properties.add_spec("binding:profile", profile);
     properties.add_spec("binding:host_id", binding.take("host_id"));
     binding.finish(scope, "a port");
+}
+
+/// Names a port in the place of its server, where an attribute tells it. Heat's type for a server is deprecated.
+pub fn associate_with_port(resource: &mut Resource, unlisted: &[Reference]) {
+    let Some(ExprKind::Attribute(server, _)) = resource.body.get("instance_id").map(|id| &id.kind) else { return };
+    let is_listed = server.root_reference().is_some_and(|own| {
+        matches!(own, Reference::Resource(address) if address.type_name == SERVER) && !unlisted.contains(own)
+    });
+    let interfaces = Expr::clone(server).attribute("network");
+    let first = interfaces.clone().index(Expr::integer(0));
+    let interface = match resource.body.get("fixed_ip").map(|address| &address.kind) {
+        None => first,
+        Some(ExprKind::Attribute(nic, name))
+            if name == "fixed_ip_v4" && matches!(&nic.kind, ExprKind::Index(all, _) if **all == interfaces) =>
+        {
+            Expr::clone(nic)
+        }
+        Some(_) => return,
+    };
+    if is_listed && resource.address.type_name == FLOATING_IP_ASSOCIATION {
+        resource.body.remove("instance_id");
+        resource.body.remove("fixed_ip");
+        resource.body.set("port_id", interface.attribute("port_id").typed(Type::Text));
+    }
 }
 
 /// Names the server in the place of its first port, where no attribute of Heat's tells that port.

@@ -66,12 +66,16 @@ pub fn string(scope: &mut Scope, draft: &mut Draft) -> &'static str {
     let is_usual = named == [entry("class", Expr::text("lettersdigits"), None)];
     draft.properties.set("character_classes", (!is_usual).then(|| Expr::list(named)));
     draft.properties.set("character_sequences", (!sequences.is_empty()).then(|| Expr::list(sequences)));
+    salt(draft);
+    "OS::Heat::RandomString"
+}
+
+pub fn salt(draft: &mut Draft) {
     let salt = draft.fields.take("keepers").map(|keepers| match keepers.as_map() {
         Some([only]) => only.value.clone(),
         _ => keepers.through(Function::JsonEncode),
     });
     draft.properties.set("salt", salt);
-    "OS::Heat::RandomString"
 }
 
 /// Those that the provider draws from. It keeps to a minimum also for a class that is switched off.

@@ -31,9 +31,6 @@ fn compare(outputs: impl Fn(&Bundle) -> Vec<Value>) -> usize {
         for ((source, output), found) in expressions.iter().zip(&module.outputs).zip(outputs(&bundle)) {
             let Ok(wanted) = eval::compute(&output.value, &run).map(|value| value.to_plain()) else { continue };
             untried.retain(|other| other != source);
-            if !wanted.is_known() {
-                continue;
-            }
             compared += usize::from(found.is_known());
             let (found_json, wanted) =
                 (python::json(&super::super::inputs::in_heat(found.clone())), python::json(&wanted));
