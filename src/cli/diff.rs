@@ -33,20 +33,19 @@ pub fn run(arguments: &Diff, format: Format) -> anyhow::Result<Outcome> {
     let [Loaded { report: report_a, stack: a }, Loaded { report: report_b, stack: b }] =
         [&opened_a, &opened_b].map(load);
     let mut reports = [report_a, report_b];
-    let mut has_losses = false;
+    let has_losses = reports.each_ref().map(|own| own.diagnostics.iter().any(|found| found.severity == Severity::Loss));
     for report in &mut reports {
-        has_losses |= report.diagnostics.iter().any(|found| found.severity == Severity::Loss);
         report.diagnostics = std::mem::take(&mut report.diagnostics).into_iter().filter_map(weigh).collect();
     }
 
     let differences = a.zip(b).and_then(|(mut a, mut b)| {
         name_alike(&mut a, &mut b, arguments.reading.stack_name.as_deref());
-        compare([(&a, &opened_a), (&b, &opened_b)], &mut reports)
+        compare([(&a, &opened_a), (&b, &opened_b)], has_losses, &mut reports)
     });
     let verdict = match &differences {
         None => Verdict::Refused,
-        Some(all) if all.iter().any(Difference::is_certain) => Verdict::Different,
-        Some(all) if has_losses || !all.is_empty() => Verdict::Undecided,
+        Some(all) if all.iter().any(|each| each.is_certain) => Verdict::Different,
+        Some(all) if has_losses.contains(&true) || !all.is_empty() => Verdict::Undecided,
         Some(_) => Verdict::Same,
     };
     let differences = differences.unwrap_or_default();
@@ -114,7 +113,7 @@ fn name_alike(a: &mut Stack, b: &mut Stack, given: Option<&str>) {
 }
 
 /// `None` if a side cannot be evaluated.
-fn compare(sides: [(&Stack, &Opened); 2], reports: &mut [Report; 2]) -> Option<Vec<Difference>> {
+fn compare(sides: [(&Stack, &Opened); 2], has_losses: [bool; 2], reports: &mut [Report; 2]) -> Option<Vec<Difference>> {
     let ([(a, opened_a), (b, opened_b)], [report_a, report_b]) = (sides, &mut *reports);
     let expansions = [pipeline::expand(a, &opened_a.disk, report_a), pipeline::expand(b, &opened_b.disk, report_b)];
     if reports.iter().any(Report::blocks) {
@@ -122,8 +121,8 @@ fn compare(sides: [(&Stack, &Opened); 2], reports: &mut [Report; 2]) -> Option<V
     }
     let outsides = sides.map(|(stack, opened)| Outside::of(stack, &opened.disk));
     let Comparison { differences, unseen } = diff::compare(
-        Built { stack: a, expansion: &expansions[0], outside: &outsides[0] },
-        Built { stack: b, expansion: &expansions[1], outside: &outsides[1] },
+        Built { stack: a, expansion: &expansions[0], outside: &outsides[0], is_partial: has_losses[0] },
+        Built { stack: b, expansion: &expansions[1], outside: &outsides[1], is_partial: has_losses[1] },
     );
     reports.iter_mut().zip(unseen).for_each(|(report, unseen)| report.add(unseen, &[]));
     Some(differences)
@@ -133,7 +132,7 @@ fn summary(verdict: Verdict, differences: &[Difference]) -> String {
     match verdict {
         Verdict::Same => "Both build the same.\n".to_owned(),
         Verdict::Different => {
-            let count = differences.iter().filter(|each| each.is_certain()).count();
+            let count = differences.iter().filter(|each| each.is_certain).count();
             format!("{}.\n", draw::counted(count, "difference", "differences"))
         }
         Verdict::Undecided => "No difference is certain, but not all could be compared.\n".to_owned(),
@@ -151,15 +150,18 @@ fn text(difference: &Difference, [report_a, report_b]: &[Report; 2]) -> String {
         Kind::Output => "output.",
     };
     let mut lines = Vec::new();
+    let doubt = |is_certain: bool| if is_certain { "" } else { " may differ" };
+    let alone = |sign: char, Named { address, span }: &Named, report| {
+        format!("{sign} {prefix}{address}{}{}", doubt(difference.is_certain), at(*span, report))
+    };
     match (&difference.a, &difference.b) {
         (Some(a), Some(b)) if a.address == b.address => lines.push(format!("~ {prefix}{}", a.address)),
         (Some(a), Some(b)) => lines.push(format!("~ {prefix}{} -> {prefix}{}", a.address, b.address)),
-        (Some(a), None) => lines.push(format!("- {prefix}{}{}", a.address, at(a.span, report_a))),
-        (None, b) => lines.extend(b.iter().map(|b| format!("+ {prefix}{}{}", b.address, at(b.span, report_b)))),
+        (Some(a), None) => lines.push(alone('-', a, report_a)),
+        (None, b) => lines.extend(b.iter().map(|b| alone('+', b, report_b))),
     }
     for Change { path, detail, is_certain, spans: [span_a, span_b] } in &difference.changes {
-        let doubt = if *is_certain { "" } else { " may differ" };
-        lines.push(format!("    {path}{doubt}{}{}", at(*span_a, report_a), at(*span_b, report_b)));
+        lines.push(format!("    {path}{}{}{}", doubt(*is_certain), at(*span_a, report_a), at(*span_b, report_b)));
         match detail {
             Detail::Values { a, b } => {
                 let shown = |(sign, value): (char, &Option<String>)| {
@@ -191,7 +193,7 @@ fn document(verdict: Verdict, differences: &[Difference], [a, b]: &[Report; 2]) 
     };
     let difference = |each: &Difference| {
         let changes: Value = each.changes.iter().map(change).collect();
-        json!({ "kind": each.kind, "a": named(&each.a, a), "b": named(&each.b, b), "changes": changes })
+        json!({ "kind": each.kind, "certain": each.is_certain, "a": named(&each.a, a), "b": named(&each.b, b), "changes": changes })
     };
     json!({
         "ok": verdict == Verdict::Same,

@@ -47,6 +47,8 @@ pub enum Kind {
 pub struct Built<'a> {
     pub stack: &'a Stack,
     pub expansion: &'a Expansion<'a>,
+    /// Whether a loss may have left resources or arguments out of the stack.
+    pub is_partial: bool,
     /// Gives the files that arguments name.
     pub outside: &'a dyn Scope,
 }
@@ -66,12 +68,7 @@ pub struct Difference {
     pub b: Option<Named>,
     /// Empty if one side lacks the thing.
     pub changes: Vec<Change>,
-}
-
-impl Difference {
-    pub fn is_certain(&self) -> bool {
-        self.changes.is_empty() || self.changes.iter().any(|change| change.is_certain)
-    }
+    pub is_certain: bool,
 }
 
 #[derive(Debug)]
@@ -160,17 +157,24 @@ pub fn compare(a: Built, b: Built) -> Comparison {
         addresses: things.iter().map(|thing| thing.address.as_str()).collect(),
         partners: &partners,
     };
+    let partial = [a.is_partial, b.is_partial];
     let named = |thing: &Thing| Some(Named { address: thing.address.clone(), span: thing.span });
     let difference = |(place, thing): (usize, &Thing)| {
         let (a, b, changes) = match (thing.side, partners.get(&place).and_then(|partner| things.get(*partner))) {
             (Side::A, None) => (named(thing), None, Vec::new()),
             (Side::B, None) => (None, named(thing), Vec::new()),
-            (Side::A, Some(other)) => {
-                (named(thing), named(other), Some(changes(thing, other, &comparer)).filter(|all| !all.is_empty())?)
-            }
+            (Side::A, Some(other)) => (
+                named(thing),
+                named(other),
+                Some(changes(thing, other, &comparer, partial)).filter(|all| !all.is_empty())?,
+            ),
             (Side::B, Some(_)) => return None,
         };
-        Some(Difference { kind: thing.kind, a, b, changes })
+        let is_certain = match changes.as_slice() {
+            [] => !may_be_left_out([a.is_none(), b.is_none()], partial),
+            _ => changes.iter().any(|change| change.is_certain),
+        };
+        Some(Difference { kind: thing.kind, a, b, changes, is_certain })
     };
     let mut differences: Vec<_> = things.iter().enumerate().filter_map(difference).collect();
     differences.sort_by_key(|each| {
@@ -197,7 +201,11 @@ fn vertices(things: &[Thing], forest: &Forest) -> Vec<Vertex> {
     things.iter().map(vertex).collect()
 }
 
-fn changes(a: &Thing, b: &Thing, comparer: &Comparer) -> Vec<Change> {
+fn may_be_left_out(lacking: [bool; 2], partial: [bool; 2]) -> bool {
+    lacking.into_iter().zip(partial).any(|(lacks, is_partial)| lacks && is_partial)
+}
+
+fn changes(a: &Thing, b: &Thing, comparer: &Comparer, partial: [bool; 2]) -> Vec<Change> {
     let mut pairs = IndexMap::<&str, [Option<&Argument>; 2]>::new();
     a.arguments.iter().for_each(|argument| pairs.entry(&argument.name).or_default()[0] = Some(argument));
     b.arguments.iter().for_each(|argument| pairs.entry(&argument.name).or_default()[1] = Some(argument));
@@ -205,7 +213,10 @@ fn changes(a: &Thing, b: &Thing, comparer: &Comparer) -> Vec<Change> {
     for (name, [of_a, of_b]) in pairs {
         let spans = [(of_a, a), (of_b, b)].map(|(own, thing)| own.map_or(thing.span, |own| own.span.or(thing.span)));
         let found = comparer.changes(name, of_a.map(|own| own.value), of_b.map(|own| own.value));
-        changes.extend(found.into_iter().map(|(path, detail, is_certain)| Change { path, detail, is_certain, spans }));
+        let is_doubtful = may_be_left_out([of_a.is_none(), of_b.is_none()], partial);
+        for (path, detail, is_certain) in found {
+            changes.push(Change { path, detail, is_certain: is_certain && !is_doubtful, spans });
+        }
     }
     changes
 }

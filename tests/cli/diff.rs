@@ -1,6 +1,6 @@
 //! `stackport diff`.
 
-use std::path::Path;
+use serde_json::Value;
 
 use super::support::in_repository;
 use crate::{NETWORK, PASSWORD, Project, Run, WAIT};
@@ -211,6 +211,13 @@ fn a_loss_leaves_the_answer_open() {
 }
 
 #[test]
+fn what_only_the_other_side_has_may_be_what_was_lost() {
+    let project = Project::new(WAIT);
+    project.template("net.yaml", NETWORK);
+    project.run("diff stack.yaml net.yaml").exits(1).prints("net may differ").prints("not all could be compared");
+}
+
+#[test]
 fn an_allowed_stand_in_is_compared_and_told() {
     let project = Project::new(&format!("{NETWORK}    deletion_policy: Retain\n"));
     project.convert("-o out --allow prevent-destroy").exits(0);
@@ -241,34 +248,63 @@ fn a_secret_is_compared_and_never_shown() {
     }
 }
 
-/// What `diff` finds between a template and its conversion. `None` if it does not convert.
-fn against_its_conversion(corpus: &Path, template: &str, environments: &str) -> Option<Run> {
-    let project = Project::with(&[]);
-    let run = |command: &str| {
+/// Their round trips compute the same text from an unknown in another way.
+const RESPELT: [&str; 3] = ["/k8snode.yaml", "/1.1_reserve_floating_ips.yaml", "/1.2_reserve_fip.yaml"];
+
+/// What `diff` finds between a template and its conversion, and then its round trip, as far as it converts.
+fn against_its_conversions(template: &str, environments: &str) -> [Option<Value>; 2] {
+    let corpus = in_repository("../shared/corpus").canonicalize().unwrap();
+    let project = Project::with(&[("none.yaml", "parameters: {}")]);
+    let run = |command: &str, rest: &str| {
         let mut command = project.command(command);
-        command.arg(corpus.join(template)).args(["--allow", "all", "--stack-name", "stack.", "--root"]).arg(corpus);
+        command.arg(corpus.join(template)).args(rest.split_whitespace()).arg("--root").arg(&corpus);
+        // One template uses the name as a DNS name, which must end in a dot.
+        command.args(["--allow", "all", "--stack-name", "stack.", "--format", "json"]);
         for environment in environments.split(',').filter(|path| !path.is_empty()) {
             command.arg("-e").arg(corpus.join(environment));
         }
-        Run::from(command.output().unwrap())
+        Run::from(command.output().unwrap()).json()
     };
-    (run("convert --to terraform -o out").status == 0).then(|| run("diff out"))
+    if run("convert", "--to terraform -o there")["ok"] != true {
+        return [None, None];
+    }
+    let back = (project.run("convert there --to hot -o back").status == 0).then(|| {
+        let values = if project.path("back/env.yaml").exists() { "back/env.yaml" } else { "none.yaml" };
+        run("diff", &format!("back/template.yaml --b-environment {values}"))
+    });
+    [Some(run("diff", "there")), back]
 }
 
 #[test]
 #[ignore = "needs ../shared/corpus"]
-fn each_template_of_the_corpus_equals_its_conversion() {
-    let corpus = in_repository("../shared/corpus").canonicalize().unwrap();
-    let index = std::fs::read_to_string(corpus.join("INDEX.tsv")).unwrap();
-    let (mut compared, mut faults) = (0, String::new());
-    for row in index.lines() {
-        let ["hot", template, environments, _, "valid", ..] = row.split('\t').collect::<Vec<_>>()[..] else { continue };
-        let Some(run) = against_its_conversion(&corpus, template, environments) else { continue };
-        compared += 1;
-        if run.status != 0 {
-            faults += &format!("{template}\n{}{}\n", run.stdout, run.stderr);
+fn each_template_of_the_corpus_equals_its_conversion_and_its_round_trip() {
+    let index = std::fs::read_to_string(in_repository("../shared/corpus/INDEX.tsv")).unwrap();
+    let rows: Vec<_> = index.lines().collect();
+    let compared = |row: &&str| match row.split('\t').collect::<Vec<_>>()[..] {
+        ["hot", path, environments, _, "valid", ..] => {
+            Some((path.to_owned(), against_its_conversions(path, environments)))
+        }
+        _ => None,
+    };
+    let results: Vec<_> = std::thread::scope(|scope| {
+        let work = |part| scope.spawn(move || <[_]>::iter(part).filter_map(compared).collect::<Vec<_>>());
+        let workers: Vec<_> = rows.chunks(rows.len().div_ceil(4)).map(work).collect();
+        workers.into_iter().flat_map(|worker| worker.join().unwrap()).collect()
+    });
+
+    let (mut same, mut faults) = ([0; 2], String::new());
+    for (path, both) in results {
+        for (leg, result) in both.iter().enumerate().filter_map(|(leg, result)| Some((leg, result.as_ref()?))) {
+            // The way back may need yaql that cannot be read again.
+            let is_excused = result["verdict"] == "undecided" || RESPELT.iter().any(|name| path.ends_with(name));
+            if result["verdict"] == "same" {
+                same[leg] += 1;
+            } else if leg == 0 || !is_excused {
+                faults += &format!("{path}, leg {leg}: {} {}\n", result["verdict"], result["differences"]);
+            }
         }
     }
+    println!("{} conversions and {} round trips are the same", same[0], same[1]);
     assert!(faults.is_empty(), "{faults}");
-    assert!(compared > 200, "only {compared} templates convert");
+    assert!(same[0] >= 240 && same[1] >= 185, "{same:?}");
 }

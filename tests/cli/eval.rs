@@ -59,6 +59,12 @@ fn a_secret_is_printed_only_as_json() {
 }
 
 #[test]
+fn a_secret_path_is_in_no_message() {
+    let project = terraform("variable \"path\" { sensitive = true }\nlocals { key = file(var.path) }\n");
+    project.run("eval tf -P path=swordfish").exits(1).hides("swordfish");
+}
+
+#[test]
 fn expands_modules_dynamic_blocks_and_files() {
     let project = terraform(
         r#"variable "script" { default = "boot.tpl" }
