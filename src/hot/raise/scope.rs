@@ -95,7 +95,7 @@ impl<'a, 'stack> Scope<'a, 'stack> {
     pub fn take_items(&mut self, items: &[Item]) {
         self.names
             .retain(|reference, _| matches!(reference, Reference::Resource(address) if address.mode == Mode::Data));
-        self.names.extend(super::names::resource_names(items));
+        self.names.extend(super::names::resource_names(items, |name| self.inputs.declared.contains_key(name)));
         self.items = items.iter().filter_map(|item| Some((item.reference()?, Rc::new(item.clone())))).collect();
     }
 
@@ -123,7 +123,9 @@ impl<'a, 'stack> Scope<'a, 'stack> {
         if let Some(known) = self.added.iter().find(|added| added.source == source) {
             return reference(&known.name).into();
         }
-        let name = unused(name, |name| self.names.values().any(|other| other == name));
+        let name = unused(name, |name| {
+            self.inputs.declared.contains_key(name) || self.names.values().any(|other| other == name)
+        });
         self.names.insert(reference(&name), name.clone());
         let resource = Some(make(self));
         self.added.push(Added { name: name.clone(), source, resource });
@@ -199,6 +201,10 @@ impl Context for Scope<'_, '_> {
 
     fn definition(&self, _: &Reference) -> Option<Expr> {
         None
+    }
+
+    fn meets_empty_parameters(&self) -> bool {
+        !self.inputs.is_root && !self.is_in_output
     }
 
     fn input(&self, name: &str) -> Option<&Input> {

@@ -389,6 +389,8 @@ fn item_of(source: &Expr, key: &Expr) -> Expr {
         {
             turn(each, &each.value, key, &item_of(&each.source, key))
         }
+        ExprKind::Call(Function::ToSet, _) => key.clone(),
+        _ if matches!(source.ty().non_null(), Type::Set(_)) => key.clone(),
         _ => source.clone().index(key.clone()),
     }
 }

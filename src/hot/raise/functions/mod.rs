@@ -45,6 +45,9 @@ pub trait Context {
     /// The model's expression for a local, or for anything else that stands for one, such as `each.value`.
     fn definition(&self, reference: &Reference) -> Option<Expr>;
 
+    /// Whether Heat evaluates the expression when it validates a nested template, before its parameters are known.
+    fn meets_empty_parameters(&self) -> bool;
+
     /// The module's input of this name, as [`parameter`] got it. Its default and its type decide how it is read.
     fn input(&self, name: &str) -> Option<&Input>;
 

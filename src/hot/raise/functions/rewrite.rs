@@ -201,11 +201,20 @@ fn rebased(path: &Expr, start: Expr) -> Expr {
     path
 }
 
+/// `i` of `list[i < 0 ? length(list) + i : i]`, which is how Heat counts by itself.
+fn from_either_end(list: &Expr, position: &Expr) -> Option<Expr> {
+    let ExprKind::Conditional(test, from_end, given) = &position.kind else { return None };
+    let is_negative = Expr::clone(given).binary(Op::Less, Expr::integer(0));
+    let wrapped = list.clone().through(F::Length).binary(Op::Add, Expr::clone(given));
+    (**test == is_negative && **from_end == wrapped).then(|| Expr::clone(given))
+}
+
 /// An input and the steps into it, as `get_param` takes them.
 fn parameter_path(path: &Expr) -> Option<Vec<Expr>> {
     let (base, key) = match &path.kind {
         ExprKind::Reference(Reference::Input(_)) => return Some(vec![path.clone()]),
         ExprKind::Attribute(base, name) => (&**base, Expr::text(name)),
+        ExprKind::Index(base, key) if from_either_end(base, key).is_some() => (&**base, from_either_end(base, key)?),
         ExprKind::Index(base, key) if attempt::succeeds(key)?.as_bool() == Some(true) => {
             match facts::only_argument(F::Reverse, base) {
                 Some(list) => (

@@ -14,7 +14,7 @@ use crate::model::{HeatFunction, Value};
 fn compare(outputs: impl Fn(&Bundle) -> Vec<Value>) -> usize {
     let expressions: Vec<_> = include_str!("expressions.txt").lines().collect();
     let module = module_of(&expressions);
-    let mut bench = Bench::new(&module);
+    let mut bench = Bench { is_nested: true, ..Bench::new(&module) };
     let mut bundle = bench.raise();
     let outputs_with_sources = bundle.root.outputs.values().zip(&expressions);
     let lost: Vec<_> =

@@ -45,11 +45,12 @@ fn module_of(expressions: &[&str]) -> Module {
 struct Bench<'a> {
     module: &'a Module,
     diagnostics: Diagnostics,
+    is_nested: bool,
 }
 
 impl<'a> Bench<'a> {
     fn new(module: &'a Module) -> Self {
-        Self { module, diagnostics: Diagnostics::default() }
+        Self { module, diagnostics: Diagnostics::default(), is_nested: false }
     }
 
     fn raise(&mut self) -> Bundle {
@@ -80,6 +81,10 @@ impl Context for Bench<'_> {
 
     fn definition(&self, reference: &Reference) -> Option<Expr> {
         local(self.module, reference).cloned()
+    }
+
+    fn meets_empty_parameters(&self) -> bool {
+        self.is_nested
     }
 
     fn input(&self, name: &str) -> Option<&Input> {

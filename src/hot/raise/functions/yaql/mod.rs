@@ -3,6 +3,7 @@
 mod code;
 mod library;
 mod numbers;
+mod placeholders;
 
 use std::collections::HashMap;
 
@@ -30,18 +31,25 @@ struct Translator<'a, 'b> {
 
 impl Raiser<'_> {
     pub fn yaql(&mut self, model: &Expr) -> Option<Expr> {
-        self.translated(|translator| match model.kind {
+        let raised = self.translated(|translator| match model.kind {
             // A quotient is always a float. Any other whole result is one only if fractions went into it.
             ExprKind::Binary(Op::Add | Op::Subtract | Op::Multiply | Op::Remainder, ..) if !numbers::divides(model) => {
                 translator.arithmetic(model)
             }
             _ => translator.code(model),
-        })
+        })?;
+        Some(self.fit_for_validation(model, raised))
     }
 
     /// A value that is not null, as Terraform makes text of it.
     pub fn spelled(&mut self, value: &Expr) -> Option<Expr> {
-        self.translated(|translator| translator.text(value))
+        let raised = self.translated(|translator| translator.text(value))?;
+        Some(self.fit_for_validation(value, raised))
+    }
+
+    fn fit_for_validation(&self, model: &Expr, raised: Expr) -> Expr {
+        let is_needed = self.place == Place::Value && self.context.meets_empty_parameters();
+        if is_needed { placeholders::tolerate_empty(model, raised) } else { raised }
     }
 
     fn translated(&mut self, translate: impl FnOnce(&mut Translator) -> Option<Code>) -> Option<Expr> {
