@@ -22,6 +22,7 @@ const RESULT: &str = "out";
 #[serde(default, deny_unknown_fields)]
 struct Settings {
     command: Verb,
+    to: Option<String>,
     flags: Vec<String>,
     /// Not left to the snapshot, so that accepting snapshots cannot turn a conversion into a refusal.
     exit: i32,
@@ -68,6 +69,14 @@ impl Case {
         if self.folder.join(TERRAFORM).exists() { "." } else { TEMPLATE }
     }
 
+    fn target(&self) -> &str {
+        self.settings.to.as_deref().unwrap_or("terraform")
+    }
+
+    fn is_whole_conversion(&self, target: &str) -> bool {
+        matches!(self.settings, Settings { command: Verb::Convert, exit: 0, .. }) && self.target() == target
+    }
+
     fn has_environment(&self) -> bool {
         self.folder.join(ENVIRONMENT).exists()
     }
@@ -82,7 +91,7 @@ impl Case {
 
     fn arguments(&self) -> Vec<&str> {
         let mut arguments = match self.settings.command {
-            Verb::Convert => vec!["convert", self.input(), "--to", "terraform", "-o", RESULT],
+            Verb::Convert => vec!["convert", self.input(), "--to", self.target(), "-o", RESULT],
             Verb::Check => vec!["check", self.input()],
         };
         if self.has_environment() {
@@ -162,7 +171,7 @@ fn opentofu_accepts_every_whole_result() {
     let results = tempfile::tempdir().unwrap();
     let mut validate = Command::new(project().join("../shared/oracle/tf-check"));
     for case in Case::all() {
-        if let Settings { command: Verb::Convert, exit: 0, .. } = case.settings {
+        if case.is_whole_conversion("terraform") {
             let (copy, _) = case.run();
             let result = results.path().join(case.folder.file_name().unwrap());
             fs::rename(copy.path().join(RESULT), &result).unwrap();

@@ -36,6 +36,7 @@ impl Scope<'_, '_> {
         let (name, type_name) = (name.as_text()?, resource.address.type_name.as_str());
         let mapping = mapping_of(resource);
         let own = match (type_name, name) {
+            ("random_uuid", "result" | "id") if resource.body.0.is_empty() => Some(read(instance, &["id"], Type::Text)),
             (SERVER, _) => self.server_attribute(resource, instance, name, rest),
             _ if type_name == PORT.resource && name == "all_fixed_ips" => Some(fixed_ips(instance, rest)),
             _ => None,
@@ -114,7 +115,12 @@ fn structural(resource: &Resource, instance: &Expr, name: &str) -> Option<Expr> 
         ("terraform_data", "output") => (&["value"], resource.body.get("input")?.ty()),
         ("openstack_compute_keypair_v2", "private_key") => (&["private_key"], Type::Text),
         (_, "device_id" | "device_owner") if type_name == PORT.resource => (&[name], Type::Text),
-        (_, "dns_assignment") if type_name == PORT.resource => (&[name], texts_by_name()),
+        (_, "dns_assignment" | "fixed_ips" | "subnets") if type_name == PORT.resource => (&[name], texts_by_name()),
+        (_, "network") if type_name == PORT.resource => (&[name], Type::map(Type::Text)),
+        (FLOATING_IP, "floating_network_id") => (&[name], Type::Text),
+        ("openstack_sharedfilesystem_sharenetwork_v2", "ip_version" | "segmentation_id") => {
+            return Some(read(instance, &[name], Type::Number.or_null()).or_else(Expr::integer(0)));
+        }
         (_, "allocation_pool") if type_name == SUBNET.resource => (&["allocation_pools"], texts_by_name()),
         (_, "enable_snat") if type_name == ROUTER.resource => (&["external_gateway_info", name], Type::Bool),
         (_, "external_fixed_ip") if type_name == ROUTER.resource => {
@@ -123,6 +129,16 @@ fn structural(resource: &Resource, instance: &Expr, name: &str) -> Option<Expr> 
         _ => return None,
     };
     Some(read(instance, path, ty))
+}
+
+/// The port's `fixed_ips`, for a loop that rebuilds them with the subnet of the first.
+pub fn whole_fixed_ips(expr: &Expr) -> Option<Expr> {
+    let ExprKind::For(each) = &expr.kind else { return None };
+    let ExprKind::Attribute(port, name) = &each.source.kind else { return None };
+    let all = Expr::clone(port).attribute("fixed_ips");
+    let subnet = all.clone().index(Expr::integer(0)).attribute("subnet_id");
+    let item = Expr::object([("subnet_id", subnet), ("ip_address", Expr::bound(&each.item, Type::Text))]);
+    (name == "all_fixed_ips" && *expr == For::list(&each.item, each.source.clone(), item).into()).then_some(all)
 }
 
 fn fixed_ips(port: &Expr, path: &[Expr]) -> Expr {

@@ -119,6 +119,10 @@ pub fn each(list: Expr, change: &mut dyn FnMut(Expr) -> Expr) -> Expr {
         ExprKind::Call(Function::Concat, lists) => joined(lists.into_iter().map(|list| each(list, change))),
         ExprKind::For(each) if each.key.is_none() => {
             let value = change(each.value);
+            let is_same = value.as_reference() == Some(&Reference::Bound(each.item.clone())) && each.filter.is_none();
+            if is_same && matches!(each.source.ty(), Type::List(_)) {
+                return each.source;
+            }
             if value.is_null() { Expr::list([]) } else { Expr::from(For { value, ..*each }).at(list.span) }
         }
         _ => {

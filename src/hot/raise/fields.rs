@@ -58,7 +58,7 @@ pub fn flag(value: Option<Expr>) -> Expr {
 /// The condition that the value is not null. What is read of a resource counts as set.
 pub fn is_set(value: &Expr) -> Expr {
     let is_open = value.ty() == Type::Any
-        && (matches!(value.root_reference(), Some(Reference::Bound(_)))
+        && ((matches!(value.root_reference(), Some(Reference::Bound(_))) && value.as_reference().is_none())
             || matches!(value.kind, ExprKind::Call(Function::Try | Function::Lookup, _)));
     match &value.kind {
         ExprKind::Null => Expr::bool(false),

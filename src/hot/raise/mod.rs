@@ -27,6 +27,7 @@ mod services;
 mod simplify;
 mod table;
 mod template;
+mod told;
 mod workstation;
 
 use indexmap::{IndexMap, IndexSet};

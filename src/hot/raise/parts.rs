@@ -11,7 +11,7 @@ use super::simplify::{amount, simplify};
 use crate::catalog::neutron::{SECURITY_GROUP_RULE, SUBNET_ROUTE};
 use crate::catalog::objects::{FLAVOR, IMAGE, PORT, SECURITY_GROUP, SUBNET, USER};
 use crate::catalog::{cinder, glance, keystone, manila, nova};
-use crate::model::{Expr, ExprKind, For, Item, Module, Reference, Repetition, Resource};
+use crate::model::{Expr, ExprKind, For, Function, Item, Module, Reference, Repetition, Resource};
 
 struct Part {
     type_name: &'static str,
@@ -165,6 +165,12 @@ fn for_each(source: &Expr, one: Expr) -> Expr {
     let (each, key, value) = match &source.kind {
         ExprKind::For(each) if !each.grouped && each.key.is_some() => {
             (For { key: None, ..For::clone(each) }, each.key.clone().unwrap_or_else(Expr::null), each.value.clone())
+        }
+        // A set's keys are its items, and Heat builds equal items once or refuses them.
+        ExprKind::Call(Function::ToSet, list) => {
+            let list = list.first().unwrap_or(source).clone();
+            let item = variable("item").typed(list.ty().item());
+            (For::list("item", list, Expr::null()), item.clone(), item)
         }
         _ => (For::list("value", source.clone(), Expr::null()).indexed("key"), variable("key"), variable("value")),
     };

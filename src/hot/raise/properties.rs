@@ -11,7 +11,7 @@ use super::table::fields_of;
 use crate::diagnostics::Code;
 use crate::hot::schema::{Properties, Property, Shape};
 use crate::hot::template::Rule;
-use crate::model::{Entry, Expr, ExprKind, Function, HeatFunction as Heat, Type, Value};
+use crate::model::{Entry, Expr, ExprKind, For, Function, HeatFunction as Heat, Reference, Type, Value};
 
 /// The maps of a list without their null fields.
 const WITHOUT_NULLS: &str = "$.data.select($.items().where($[1] != null).toDict($[0], $[1]))";
@@ -19,8 +19,12 @@ const WITHOUT_NULLS: &str = "$.data.select($.items().where($[1] != null).toDict(
 impl Scope<'_, '_> {
     /// `map` is the model's, with Heat's names as its keys.
     pub fn properties(&mut self, map: Expr, schema: Option<&'static Properties>) -> Expr {
+        // An output may be what makes this resource.
+        let is_in_output = std::mem::take(&mut self.is_in_output);
         let map = self.resolve(map);
-        self.fields(map, schema)
+        let written = self.fields(map, schema);
+        self.is_in_output = is_in_output;
+        written
     }
 
     fn fields(&mut self, map: Expr, schema: Option<&'static Properties>) -> Expr {
@@ -79,6 +83,30 @@ impl Scope<'_, '_> {
         is_set(value)
     }
 
+    /// Whether the loop gives each map of a variable as it is: it copies each field that the map has and may have.
+    fn only_copies(&self, each: &For, property: &'static Property) -> bool {
+        let (Some(Reference::Input(name)), Some(entries), None) =
+            (each.source.as_reference(), each.value.as_map(), &each.filter)
+        else {
+            return false;
+        };
+        let copies = |entry: &Entry| {
+            let own = entry.key.as_text().map(|key| Expr::bound(&each.item, Type::Any).attribute(key));
+            own.is_some_and(|own| is_copy(&entry.value, &own))
+        };
+        let validations = self.inputs.declared.get(name).map_or(&[][..], |input| &input.validations);
+        let refuses_others = validations
+            .iter()
+            .filter_map(|check| check.message.as_text())
+            .any(|message| message.starts_with("Must not set "));
+        let has_all = || {
+            fields_of(Some(property)).is_some_and(|fields| {
+                fields.values().filter(|field| field.replaced_by.is_none()).count() == entries.len()
+            })
+        };
+        each.source.ty() == Type::Any && entries.iter().all(copies) && (refuses_others || has_all())
+    }
+
     fn shaped(&mut self, value: Expr, property: &'static Property) -> Expr {
         let converted = match (&property.shape, &value.kind) {
             (Shape::Map(Some(fields)), ExprKind::Map(_)) => return self.fields(value, Some(fields)),
@@ -91,6 +119,7 @@ impl Scope<'_, '_> {
                 let lists: Vec<Expr> = lists.iter().filter_map(|list| self.optional(list.clone(), property)).collect();
                 return heat(Heat::ListConcat, [Expr::list(lists)]);
             }
+            (Shape::List(Some(_)), ExprKind::For(each)) if self.only_copies(each, property) => each.source.clone(),
             (Shape::List(Some(_)), ExprKind::For(each)) if has_null_field(&each.value) => {
                 return heat(Heat::Yaql, [Expr::text(WITHOUT_NULLS), functions::express(&value, self)]);
             }
@@ -112,6 +141,18 @@ fn unconverted(value: Expr) -> Expr {
             inner.first().cloned().map_or(value, unconverted)
         }
         _ => value,
+    }
+}
+
+/// Whether the value is this field of a map where it is not null.
+fn is_copy(value: &Expr, field: &Expr) -> bool {
+    match &value.kind {
+        ExprKind::Conditional(test, then, otherwise) => {
+            let tests_length = test.descendants().any(|part| matches!(part.kind, ExprKind::Call(Function::Length, _)));
+            tests_length && [then, otherwise].into_iter().all(|side| side.is_null() || is_copy(side, field))
+        }
+        ExprKind::Call(Function::Try, tries) => tries.first() == Some(field) && tries.last().is_some_and(Expr::is_null),
+        _ => false,
     }
 }
 

@@ -10,7 +10,7 @@ use super::lookup::{Lookup, chain, follow};
 use super::scope::{Scope, heat};
 use super::simplify::{amount, counted};
 use crate::diagnostics::{Code, Diagnostic, Span};
-use crate::model::{BinaryOp, Expr, ExprKind, Function, HeatFunction as Heat, Item, Reference, Repetition, Type};
+use crate::model::{BinaryOp, Expr, ExprKind, For, Function, HeatFunction as Heat, Item, Reference, Repetition, Type};
 
 /// Bounds a chain of attributes that each repeat an argument. Only a configuration with a cycle gets that far.
 const MOST_DEPTH: usize = 400;
@@ -22,7 +22,7 @@ pub fn is_built(reference: &Reference) -> bool {
 impl Scope<'_, '_> {
     pub fn resolve(&mut self, expr: Expr) -> Expr {
         let translated = self.translate(expr);
-        self.spread(translated)
+        self.spread_or_map(translated)
     }
 
     /// The size of the group that this names, if it names one.
@@ -62,6 +62,9 @@ impl Scope<'_, '_> {
     fn read(&mut self, expr: &Expr) -> Option<Expr> {
         if let Some(known) = self.config(expr).or_else(|| self.own_part_of_id(expr)) {
             return Some(known);
+        }
+        if let Some(all) = super::attributes::whole_fixed_ips(expr) {
+            return self.read(&all);
         }
         if let ExprKind::Call(Function::File, path) = &expr.kind {
             return Some(self.file_as_input(expr, path.first()?));
@@ -126,8 +129,35 @@ impl Scope<'_, '_> {
         let (span, comments) = (expr.span, expr.comments.clone());
         match self.all_members(&expr).or_else(|| self.computed_member(&expr)) {
             Some(spread) => spread.at(span).commented(comments),
+            // A path after such a map would be taken for one into each member's value.
+            None if chain(&expr).1.is_empty() => expr.map_parts(|part| self.spread_or_map(part)),
             None => expr.map_parts(|part| self.spread(part)),
         }
+    }
+
+    fn spread_or_map(&self, expr: Expr) -> Expr {
+        self.members_by_name(&expr).unwrap_or_else(|| self.spread(expr))
+    }
+
+    /// `refs_map` or `attributes`, for a map from each member's index to the same part of it.
+    fn members_by_name(&self, expr: &Expr) -> Option<Expr> {
+        let values = match &expr.kind {
+            ExprKind::For(each) if !each.grouped && each.key == Some(Expr::bound(&each.item, Type::Number)) => {
+                For { key: None, ..For::clone(each) }.into()
+            }
+            ExprKind::Map(all)
+                if (0_usize..).zip(all).all(|(index, entry)| entry.key == Expr::text(format!("{index}"))) =>
+            {
+                Expr::list(all.iter().map(|entry| entry.value.clone()))
+            }
+            _ => return None,
+        };
+        let all = self.all_members(&values)?;
+        let ExprKind::Splat(group, each) = &all.kind else { return None };
+        let path = chain(each).1;
+        let is_id = path == [Expr::text("id")] && matches!(group.as_reference(), Some(Reference::Resource(_)));
+        let (name, path) = if is_id { ("refs_map", &[][..]) } else { ("attributes", &path[..]) };
+        Some(follow(Expr::clone(group).attribute(name), path).typed(Type::map(each.ty())).at(expr.span))
     }
 
     /// The group, the index and the path, if this reads one member.
@@ -183,7 +213,7 @@ impl Scope<'_, '_> {
             [] if is_id && !is_group => return Some(heat(Heat::GetResource, [name])),
             [] if is_id => vec![Expr::text("refs")],
             [] => path.iter().map(|key| super::functions::express(key, self)).collect(),
-            [index] if is_group && is_id => vec![Expr::text("refs"), Expr::integer(index.as_integer()?)],
+            [index] if is_group && is_id => vec![Expr::text(format!("resource.{}", index.as_integer()?))],
             [index] if is_group => vec![Expr::text(format!("resource.{}.{attribute}", index.as_integer()?))],
             _ => return None,
         };
@@ -192,7 +222,7 @@ impl Scope<'_, '_> {
 }
 
 fn splat(group: Reference, path: &[Expr], item: Type) -> Expr {
-    let each = follow(Reference::SplatItem.into(), path);
+    let each = follow(Reference::SplatItem.into(), path).typed(item.clone());
     Expr::from(ExprKind::Splat(Box::new(group.into()), Box::new(each))).typed(Type::list(item))
 }
 
@@ -203,6 +233,10 @@ fn cancelled(expr: Expr) -> Expr {
             Some(ExprKind::Call(Function::ToNumber, text)) => {
                 text.first().filter(|text| text.root_reference().is_some_and(is_built) && text.ty().is_text())
             }
+            _ => None,
+        },
+        ExprKind::Call(Function::One, list) => match list.first().and_then(Expr::as_list) {
+            Some([only]) => Some(only),
             _ => None,
         },
         ExprKind::Conditional(test, filled, null) if null.is_null() => match (&test.kind, &filled.kind) {

@@ -219,6 +219,10 @@ impl Context for Scope<'_, '_> {
         constant(expr)
     }
 
+    fn is_validated(&self) -> bool {
+        !self.is_in_output
+    }
+
     fn fix(&mut self, expr: &Expr) -> Option<Value> {
         self.inputs.fix(expr, expr.span.or(self.span))
     }

@@ -112,6 +112,9 @@ impl<'a> Simplifier<'a> {
             ExprKind::Splat(base, chain) if items(base).is_some() || holds_objects(base) || is_loop(base) => {
                 Some(each(Expr::clone(base), &mut |item| self.run(rebased(chain, &item))))
             }
+            ExprKind::Conditional(test, then, otherwise) if is_idle(test, then, otherwise).is_some() => {
+                is_idle(test, then, otherwise).cloned()
+            }
             ExprKind::Conditional(test, then, otherwise) => {
                 let known = |branch: &Expr, holds| assuming(branch.clone(), test, holds);
                 Some(self.branch(test, known(then, true), known(otherwise, false)))
@@ -127,7 +130,9 @@ impl<'a> Simplifier<'a> {
                 let compare = |side: &Expr| self.run(side.clone().binary(*op, Expr::clone(right)));
                 Some(Expr::clone(test).choose(compare(then), compare(otherwise)))
             }
-            ExprKind::For(each) => self.unrolled(each).or_else(|| self.fused(each)).or_else(|| folded(expr)),
+            ExprKind::For(each) => {
+                self.unrolled(each).or_else(|| self.fused(each)).or_else(|| folded(expr)).or_else(|| tidied(each))
+            }
             ExprKind::Call(function, arguments) => self.call(*function, arguments).or_else(|| folded(expr)),
             ExprKind::SpreadCall(function, arguments) => {
                 let (last, first) = arguments.split_last()?;
@@ -361,6 +366,39 @@ impl<'a> Simplifier<'a> {
         }
         cannot_fail(first).then(|| first.clone())
     }
+}
+
+/// The value, if the choice only puts a literal in the place of the same literal.
+fn is_idle<'a>(test: &Expr, then: &'a Expr, otherwise: &'a Expr) -> Option<&'a Expr> {
+    let (value, literal) = match &test.kind {
+        ExprKind::Binary(BinaryOp::Equal, ..) => (otherwise, then),
+        ExprKind::Binary(BinaryOp::NotEqual, ..) => (then, otherwise),
+        _ => return None,
+    };
+    (literal.as_text().is_some() && test.parts() == [value, literal]).then_some(value)
+}
+
+/// The loop with its item typed, and read directly where the body picks it by the index.
+fn tidied(each: &For) -> Option<Expr> {
+    let own = Reference::Bound(each.item.clone());
+    let item = Expr::from(own.clone()).typed(each.source.ty().item());
+    let picked = each.index.as_ref().map(|index| each.source.clone().index(Expr::bound(index, Type::Any)));
+    let is_shadowed = |part: &Expr| matches!(&part.kind, ExprKind::For(inner) if inner.item == each.item || (inner.index.is_some() && inner.index == each.index));
+    let tidy = |body: &Expr| {
+        body.clone().rewrite(&mut |part| {
+            let is_untyped = part.as_reference() == Some(&own) && part.ty() == Type::Any;
+            if is_untyped || Some(&part) == picked.as_ref() { item.clone().at(part.span) } else { part }
+        })
+    };
+    let mut tidied = For {
+        key: each.key.as_ref().map(tidy),
+        value: tidy(&each.value),
+        filter: each.filter.as_ref().map(tidy),
+        ..each.clone()
+    };
+    let whole = Expr::from(tidied.clone());
+    tidied.index = tidied.index.filter(|index| whole.mentions(&Reference::Bound(index.clone())));
+    (!whole.descendants().skip(1).any(is_shadowed)).then(|| tidied.into())
 }
 
 fn is_loop(expr: &Expr) -> bool {

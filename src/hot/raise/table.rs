@@ -174,7 +174,7 @@ fn converted(conversion: Conversion, value: Expr) -> Expr {
         Conversion::Spelling(pairs) => pairs.iter().fold(value.clone(), |otherwise, (heat, provider)| {
             simplify(value.clone().equals(Expr::text(*provider)).choose(Expr::text(*heat), otherwise))
         }),
-        Conversion::JsonValues => without_json(value),
+        Conversion::JsonValues => unspelled(value),
         Conversion::TextValues => text_values(value),
         _ => value,
     };
@@ -183,6 +183,7 @@ fn converted(conversion: Conversion, value: Expr) -> Expr {
 
 /// Terraform makes `true` of a boolean in a map of text, and Python `True`.
 pub fn text_values(map: Expr) -> Expr {
+    let map = unspelled(map);
     let ExprKind::Map(entries) = map.kind else { return map };
     let as_text = |Entry { key, value }| match value.ty() {
         Type::Bool => Entry { key, value: simplify(value.through(Function::ToString)) },
@@ -191,8 +192,8 @@ pub fn text_values(map: Expr) -> Expr {
     Expr { kind: ExprKind::Map(entries.into_iter().map(as_text).collect()), ..map }
 }
 
-/// Heat writes as JSON whatever is not text, so a map or a value need not be prepared for that.
-fn without_json(map: Expr) -> Expr {
+/// The map without the steps that spell its other values as text, which Heat or the service does by itself.
+fn unspelled(map: Expr) -> Expr {
     let bare = |value: Expr| {
         let ExprKind::Conditional(test, then, _) = &value.kind else { return value };
         let ExprKind::Call(Function::ToString, inner) = &then.kind else { return value };
@@ -204,7 +205,7 @@ fn without_json(map: Expr) -> Expr {
     };
     match &map.kind {
         ExprKind::Map(_) => map.map_parts(bare),
-        ExprKind::Call(Function::Merge, _) => map.map_parts(without_json),
+        ExprKind::Call(Function::Merge, _) => map.map_parts(unspelled),
         ExprKind::For(each) if each.filter.is_none() && !each.grouped => {
             let variable = |name: &String| Expr::bound(name, Type::Any);
             let is_same = each.key.is_some()

@@ -12,6 +12,7 @@ use super::flatten::{self, change_all, repetition, span_of};
 use super::functions::{self, Context};
 use super::inputs::{Arguments, Inputs, can_be_constrained};
 use super::scope::{Scope, unused};
+use super::told::Told;
 use super::{handling, name_or_id, parts, services};
 use crate::diagnostics::{Code, Span, Spanned, StandIn};
 use crate::hot::schema;
@@ -97,7 +98,9 @@ impl Scope<'_, '_> {
                 parts::absorb(&mut module);
                 flatten::unroll_the_rest(self, &mut module);
                 self.find_callees(&mut module);
+                let told = Told::find(&module);
                 interface.uses = name_or_id::resolve(self, &mut module);
+                told.apply(&mut module);
                 services::prepare(self, &mut module);
                 self.give_members_templates(&mut module);
             }

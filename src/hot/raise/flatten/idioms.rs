@@ -5,8 +5,8 @@
 use crate::catalog::nova::SERVER;
 use crate::catalog::objects::PORT;
 use crate::hot::raise::lookup::{Lookup, chain, follow};
-use crate::hot::raise::scope::get_param;
-use crate::model::{Expr, ExprKind, For, Function, Item, Module, Reference, Type};
+use crate::hot::raise::scope::{get_param, heat};
+use crate::model::{BinaryOp, Expr, ExprKind, For, Function, HeatFunction, Item, Module, Reference, Type};
 
 /// The table itself, for a loop that keeps one of each run of equal rules.
 pub fn without_repeats(expr: Expr) -> Expr {
@@ -51,6 +51,7 @@ pub fn without_repeats(expr: Expr) -> Expr {
 pub fn recognise(expr: Expr, module: &Module) -> Expr {
     let known = stack_id(&expr, module)
         .or_else(|| port_of_server(&expr, module))
+        .or_else(|| parameter_path(&expr))
         .or_else(|| first_address(&expr))
         .or_else(|| address_on_network(&expr))
         .or_else(|| all_addresses(&expr));
@@ -69,6 +70,27 @@ fn stack_id(expr: &Expr, module: &Module) -> Option<Expr> {
         |item: &Item| matches!(item, Item::Resource(own) if own.address == *address && own.body.0.is_empty());
     (address.type_name == "random_uuid" && address.label == "stack_id" && module.items.iter().any(is_plain))
         .then(|| get_param("OS::stack_id").typed(Type::Text))
+}
+
+/// `get_param` with a path, for `try(var.list[index < 0 ? length(var.list) + index : index], "")`.
+fn parameter_path(expr: &Expr) -> Option<Expr> {
+    let ExprKind::Call(Function::Try, arguments) = &expr.kind else { return None };
+    let [attempt, miss] = arguments.as_slice() else { return None };
+    let (input, keys) = chain(attempt);
+    let mut path = vec![input.clone()];
+    for (place, key) in keys.iter().enumerate() {
+        let list = follow(input.clone(), keys.get(..place)?);
+        let wrapped = |index: &&Expr| {
+            let from_end = list.clone().through(Function::Length).binary(BinaryOp::Add, Expr::clone(index));
+            *key == Expr::clone(index).binary(BinaryOp::Less, Expr::integer(0)).choose(from_end, Expr::clone(index))
+        };
+        let index = key.parts().last().copied().filter(wrapped);
+        path.push(index.or(key.as_text().map(|_| key))?.clone());
+    }
+    let is_it = matches!(input.as_reference(), Some(Reference::Input(_)))
+        && miss.as_text() == Some("")
+        && path.get(1..) != Some(&keys);
+    is_it.then(|| heat(HeatFunction::GetParam, path).typed(attempt.ty().join(&Type::Text)))
 }
 
 /// The server, if this is its attribute of that name.

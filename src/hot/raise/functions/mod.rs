@@ -57,6 +57,11 @@ pub trait Context {
     /// The value of an expression that depends on no input and no resource.
     fn fold(&mut self, expr: &Expr) -> Option<Value>;
 
+    /// Whether Heat evaluates the expression when it validates the template, with null for every attribute.
+    fn is_validated(&self) -> bool {
+        false
+    }
+
     /// The last resort: the value with the inputs' given or default values. The context reports that it fixed them.
     fn fix(&mut self, expr: &Expr) -> Option<Value>;
 }

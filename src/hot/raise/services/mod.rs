@@ -25,7 +25,7 @@ use crate::catalog::{Absent, Mapping};
 use crate::diagnostics::{Code, Span};
 use crate::hot::schema;
 use crate::hot::template::Definition;
-use crate::model::{Expr, ExprKind, Ignored, Item, Module, Reference, Resource};
+use crate::model::{Address, Expr, ExprKind, Ignored, Item, Mode, Module, Reference, Resource};
 
 /// A resource on its way: the arguments that are left, and the properties so far.
 pub struct Draft<'a> {
@@ -78,6 +78,14 @@ fn structure(mapping: &Mapping) -> Option<fn(&mut Scope, &mut Draft)> {
 
 /// Changes to the model that need the whole module in view, or that spare a group's member a template.
 pub fn prepare(scope: &mut Scope, module: &mut Module) {
+    let stack_id = Reference::Resource(Address {
+        mode: Mode::Managed,
+        type_name: "random_uuid".to_owned(),
+        label: "stack_id".to_owned(),
+    });
+    if !module.expressions().iter().any(|expr| expr.mentions(&stack_id)) {
+        module.items.retain(|item| item.reference().as_ref() != Some(&stack_id));
+    }
     let servers = server_addresses::with_unlisted_interfaces(module);
     for item in &mut module.items {
         scope.span = span_of(item);
@@ -110,6 +118,8 @@ pub fn definition(scope: &mut Scope, resource: &Resource) -> Option<Definition> 
             mapping.heat
         }
         (None, "random_password" | "random_string") => random::string(scope, &mut draft),
+        // Heat's id for a resource that builds nothing is a random UUID.
+        (None, "random_uuid") if resource.body.0.is_empty() => "OS::Heat::None",
         (None, name) if random_names::TYPES.contains(&name) => random_names::draw(scope, &mut draft),
         (None, "time_sleep") => delay::delay(scope, &mut draft),
         // It has been reported, and stays for those that read its arguments.

@@ -27,6 +27,8 @@ struct Translator<'a, 'b> {
     data: Vec<(String, Expr)>,
     variables: HashMap<String, Code>,
     has_collection: bool,
+    /// The data that are null only until their resources are built.
+    late: Vec<Expr>,
 }
 
 impl Raiser<'_> {
@@ -54,10 +56,17 @@ impl Raiser<'_> {
 
     fn translated(&mut self, translate: impl FnOnce(&mut Translator) -> Option<Code>) -> Option<Expr> {
         self.attempt(|raiser| {
-            let mut translator =
-                Translator { raiser, data: Vec::new(), variables: HashMap::new(), has_collection: false };
+            let mut translator = Translator {
+                raiser,
+                data: Vec::new(),
+                variables: HashMap::new(),
+                has_collection: false,
+                late: Vec::new(),
+            };
             let expression = translate(&mut translator)?.finish();
-            let Translator { data, has_collection, .. } = translator;
+            let Translator { data, has_collection, late, .. } = translator;
+            let awaited = data.iter().filter(|(_, value)| raiser.context.is_validated() && late.contains(value));
+            let expression = once_built(expression, awaited.map(|(name, _)| name));
             if has_collection {
                 let cause = "this becomes yaql, in which Heat refuses more than 200 items or 10,000 bytes by default";
                 let note = Diagnostic::note(diagnostics::Code::Limit, raiser.span, cause);
@@ -65,6 +74,21 @@ impl Raiser<'_> {
             }
             Some(heat(Heat::Yaql, [Expr::text(expression), Expr::object(data)]))
         })
+    }
+}
+
+/// Gives null while one of these data is, unless the expression allows for that itself.
+fn once_built<'a>(expression: String, names: impl Iterator<Item = &'a String>) -> String {
+    let is_tested = |name: &&String| {
+        ["data.{} = null", "data.{} != null", "coalesce($.data.{},", "coalesce($data.{},"]
+            .iter()
+            .any(|test| expression.contains(&test.replace("{}", name)))
+    };
+    let tests = names.filter(|name| !is_tested(name)).map(|name| Code::variable(DATA).field(name).finish() + " = null");
+    match tests.collect::<Vec<_>>().join(" or ") {
+        tests if tests.is_empty() => expression,
+        tests if expression.starts_with("let(") => format!("switch({tests} => null, true => ({expression}))"),
+        tests => format!("switch({tests} => null, true => {expression})"),
     }
 }
 
@@ -80,7 +104,7 @@ impl Translator<'_, '_> {
     fn code_or_datum(&mut self, expr: &Expr) -> Option<Code> {
         self.has_collection |= kind(expr).is_collection();
         let model = match self.raiser.settled(expr)? {
-            Settled::Raised(raised) => return self.datum(raised),
+            Settled::Raised(raised) => return self.datum_for(expr, raised),
             Settled::Model(model) => model,
         };
         if self.raiser.is_in_loop(&model) {
@@ -105,6 +129,14 @@ impl Translator<'_, '_> {
             Place::Value => Some(self.raiser.value(expr)),
             Place::Condition => self.raiser.datum(&model).or_else(|| self.raiser.constant(&model)),
         })?;
+        self.datum_for(expr, raised)
+    }
+
+    fn datum_for(&mut self, expr: &Expr, raised: Expr) -> Option<Code> {
+        let reads_attribute = raised.descendants().any(|part| matches!(part.kind, ExprKind::Heat(Heat::GetAttr, _)));
+        if reads_attribute && !expr.ty().may_be_null() {
+            self.late.push(raised.clone());
+        }
         self.datum(raised)
     }
 

@@ -1,0 +1,3 @@
+to: hot
+flags: [--partial]
+exit: 1
