@@ -8,6 +8,8 @@ use super::{Key, Setting, Turn, Turns};
 use crate::eval::{Entries, Val};
 use crate::model::{Folder, Item, Module, Reference, Type};
 
+type NameAndAlias<'a> = (&'a str, Option<&'a str>);
+
 /// One instance of a module.
 pub struct Frame<'a> {
     /// The caller's frame, and the turn of its call.
@@ -19,8 +21,8 @@ pub struct Frame<'a> {
     pub values: HashMap<Reference, Val>,
     pub outputs: Entries,
     pub calls: HashMap<&'a str, Called>,
-    /// By name and alias: the key of each configuration, and its place in the expansion.
-    pub providers: HashMap<(&'a str, Option<&'a str>), Vec<(Key, usize)>>,
+    /// The key of each configuration, and its place in the expansion.
+    pub providers: HashMap<NameAndAlias<'a>, Vec<(Key, usize)>>,
 }
 
 /// The instances of one call.
