@@ -6,6 +6,7 @@ use crate::catalog::objects::{ROUTER, SECURITY_GROUP, SUBNET};
 use crate::hot::raise::collections::each;
 use crate::hot::raise::fields::Fields;
 use crate::hot::raise::scope::{Scope, unused};
+use crate::hot::raise::services::SENDS_ZERO;
 use crate::model::{Address, BodyItem, Expr, ExprKind, Function, Item, Mode, Module, Reference, Resource};
 
 const OLD_GROUP: &str = "openstack_compute_secgroup_v2";
@@ -103,6 +104,7 @@ fn nova_rule(scope: &mut Scope, rule: Expr) -> Expr {
         ("protocol", take("ip_protocol")),
         ("port_range_min", min),
         ("port_range_max", max),
+        (SENDS_ZERO, Expr::bool(true)),
         ("remote_ip_prefix", cidr),
         ("remote_group_id", is_own.choose(Reference::SelfValue.into(), take("from_group_id"))),
     ]);

@@ -11,6 +11,7 @@ mod server_addresses;
 mod server_disks;
 mod server_networks;
 
+pub use security_group::SENDS_ZERO;
 pub use server_networks::take_in_hidden_ports;
 
 use super::fields::{Fields, Properties};

@@ -10,6 +10,8 @@ use crate::hot::raise::table::fields_of;
 use crate::hot::schema;
 use crate::model::{BinaryOp, Expr, ExprKind, For, Function, Presence, Reference, Type, Value};
 
+/// Marks one of Nova's rules, in which 0 is an ICMP type or code like any other.
+pub const SENDS_ZERO: &str = "sends zero";
 const BY_GROUP: &str = "remote_group_id";
 
 pub fn group(scope: &mut Scope, draft: &mut Draft) {
@@ -89,7 +91,9 @@ fn traffic(fields: &mut Fields, rule: &mut Properties) {
         "protocol",
         protocol.map(|name| name.as_text().map_or(name.clone(), |text| Expr::text(text.to_lowercase()).at(name.span))),
     );
-    let [min, max] = ["port_range_min", "port_range_max"].map(|name| fields.take(name).map(unless_zero));
+    let sends_zero = fields.take(SENDS_ZERO).is_some_and(|mark| mark.as_bool() == Some(true));
+    let sent = |port| if sends_zero { port } else { unless_zero(port) };
+    let [min, max] = ["port_range_min", "port_range_max"].map(|name| fields.take(name).map(sent));
     let max = max.map(|max| without_filler(max, min.as_ref()));
     rule.set("port_range_min", min);
     rule.set("port_range_max", max);
