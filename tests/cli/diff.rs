@@ -248,8 +248,9 @@ fn a_secret_is_compared_and_never_shown() {
     }
 }
 
-/// Their round trips compute the same text from an unknown in another way.
-const RESPELT: [&str; 3] = ["/k8snode.yaml", "/1.1_reserve_floating_ips.yaml", "/1.2_reserve_fip.yaml"];
+/// Their round trips compute a value from an unknown in another way, which `diff` cannot show to be the same.
+const RESPELT: [&str; 4] =
+    ["/instance-multi.yaml", "/k8snode.yaml", "/1.1_reserve_floating_ips.yaml", "/1.2_reserve_fip.yaml"];
 
 /// What `diff` finds between a template and its conversion, and then its round trip, as far as it converts.
 fn against_its_conversions(template: &str, environments: &str) -> [Option<Value>; 2] {
