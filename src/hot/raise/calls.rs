@@ -12,6 +12,7 @@ use super::names::is_generated;
 use super::references::is_built;
 use super::scope::{Scope, unused};
 use super::template::{self, Stage};
+use super::untyped;
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Spanned};
 use crate::hot::template::{Definition, Kind, Template, TemplateId};
 use crate::hot::write::{ENVIRONMENT_FILE, TEMPLATE_FILE};
@@ -124,8 +125,8 @@ fn with_arguments(source: &Expr, call: &ModuleCall) -> Expr {
 impl Scope<'_, '_> {
     /// Finds or makes the template for each call.
     pub fn find_callees(&mut self, module: &mut Module) {
-        for item in &mut module.items {
-            let Item::Call(call) = item else { continue };
+        for place in super::flatten::order(&module.items) {
+            let Some(Item::Call(call)) = module.items.get_mut(place) else { continue };
             let called = call.module.clone().filter(|name| !self.library.open.contains(name));
             let Some((name, module)) = called.zip(self.library.stack.called(call)) else {
                 let cause = format!("the files of module `{}` are not here", call.label);
@@ -163,12 +164,18 @@ impl Scope<'_, '_> {
             if matches!(ty, Type::Null | Type::Nullable(_)) {
                 shape.nullable.insert(name.clone());
             }
-            if input.ty == Type::Any && ty != Type::Any {
-                let is_scalar = matches!(ty.non_null(), Type::Bool | Type::Number) || ty.non_null().is_text();
-                shape.types.push((name.clone(), if is_scalar { ty.evaluated() } else { Type::Any }));
+            let ty = self.output_type(&argument.value).unwrap_or(ty);
+            let given = untyped::parameter_type(input, Some(&ty), module);
+            if input.ty == Type::Any && ty != Type::Any && given != untyped::parameter_type(input, None, module) {
+                shape.types.push((name.clone(), given));
             }
         }
         Arguments { is_root: false, values, shape }
+    }
+
+    fn output_type(&self, value: &Expr) -> Option<Type> {
+        let ExprKind::Attribute(call, name) = &value.kind else { return None };
+        Some(self.callees.get(call.root_reference().or(call.as_reference())?)?.interface.outputs.get(name)?.ty.clone())
     }
 
     /// `None` if the module is missing, which has been reported.

@@ -95,7 +95,7 @@ impl Inputs {
                     replaced
                         .insert(name, if is_set { literal.through(crate::model::Function::ToSet) } else { literal });
                 }
-                _ => drop(declared.insert(name, shaped(input, &arguments.shape))),
+                _ => drop(declared.insert(name, shaped(input, &arguments.shape, module))),
             }
         }
         Self { is_root: arguments.is_root, declared, replaced, fixed, added: Vec::new(), known }
@@ -148,17 +148,11 @@ fn conformed(value: &Value, input: &Input) -> Value {
 }
 
 /// The input as its callers use it.
-fn shaped(input: &Input, shape: &Shape) -> Input {
+fn shaped(input: &Input, shape: &Shape, module: &Module) -> Input {
     let mut input = input.clone();
     if input.ty == Type::Any {
-        let given = shape.types.iter().find(|(name, _)| *name == input.name).map(|(_, ty)| ty.clone());
-        let ty = given.or_else(|| input.default.clone().map(|default| Expr::from(default).ty()));
-        input.ty = match ty.as_ref().map(Type::non_null) {
-            Some(ty @ (Type::Bool | Type::Number)) => ty.clone(),
-            Some(ty) if ty.is_text() => Type::Text,
-            None if !input.states_type => Type::Text,
-            _ => Type::Any,
-        };
+        let given = shape.types.iter().find(|(name, _)| *name == input.name).map(|(_, ty)| ty);
+        input.ty = super::untyped::parameter_type(&input, given, module);
     }
     if input.nullable && shape.nullable.contains(&input.name) {
         input.default = Some(Value::Null);

@@ -28,6 +28,7 @@ mod simplify;
 mod table;
 mod template;
 mod told;
+mod untyped;
 mod workstation;
 
 use indexmap::{IndexMap, IndexSet};

@@ -69,6 +69,7 @@ impl Raiser<'_> {
             draft.has_json |= matches!(kind(&value), Kind::List | Kind::Map | Kind::Unknown);
             return self.value(&value);
         }
+        let part = only_argument(F::ToString, part).filter(|number| number.ty() == Type::Number).unwrap_or(part);
         let is_scalar = |check: &Expr| {
             let search = only_argument(F::Can, check).and_then(|call| arguments(F::Regex, call));
             matches!(search, Some([pattern, json]) if pattern.as_text() == Some(SCALAR_JSON) && only_argument(F::JsonEncode, json) == Some(part))

@@ -1,0 +1,2 @@
+to: hot
+flags: [--allow, file-as-input]

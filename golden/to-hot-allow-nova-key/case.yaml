@@ -1,0 +1,2 @@
+to: hot
+flags: [--allow, nova-key, --allow, drop-provisioners]

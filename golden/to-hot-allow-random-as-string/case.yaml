@@ -1,0 +1,2 @@
+to: hot
+flags: [--allow, random-as-string]

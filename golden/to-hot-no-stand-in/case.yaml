@@ -1,0 +1,3 @@
+to: hot
+flags: [--allow, all]
+exit: 1

@@ -1,0 +1,2 @@
+#!/bin/sh
+echo "${address} $${HOME}" > /etc/public-address
