@@ -25,6 +25,7 @@ pub mod expand;
 pub mod graph;
 
 pub mod diff;
+pub mod raising;
 
 pub mod hot;
 pub mod terraform;

@@ -12,11 +12,12 @@ use super::names::is_generated;
 use super::references::is_built;
 use super::scope::{Scope, unused};
 use super::template::{self, Stage};
-use super::untyped;
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Spanned};
 use crate::hot::template::{Definition, Kind, Template, TemplateId};
 use crate::hot::write::{ENVIRONMENT_FILE, TEMPLATE_FILE};
 use crate::model::{Entry, Expr, ExprKind, Input, Item, Module, ModuleCall, Reference, Stack, Type, Value};
+use crate::raising::Raising;
+use crate::raising::untyped;
 
 /// What a template offers to those that nest it.
 #[derive(Debug, Default)]

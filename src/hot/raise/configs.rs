@@ -6,6 +6,7 @@ use super::scope::{Scope, heat};
 use super::template::builtin;
 use crate::diagnostics::Code;
 use crate::model::{Expr, ExprKind, Function, HeatFunction as Heat, Reference, Repetition, Type};
+use crate::raising::Raising;
 
 const DOCUMENT: &str = "OS::Heat::CloudConfig";
 const BUNDLE: &str = "OS::Heat::MultipartMime";

@@ -6,6 +6,7 @@ use super::simplify::simplify;
 use crate::diagnostics::{Code, Span};
 use crate::hot::schema;
 use crate::model::{Comments, Entry, Expr, ExprKind, Function, Reference, Type};
+use crate::raising::Raising;
 
 /// These change how the provider works, and not what it builds.
 const HANDLING: [&str; 9] = [

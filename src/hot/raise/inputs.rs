@@ -1,49 +1,17 @@
-//! A module's inputs: their known values, those that had to be fixed, and those that stand-ins add.
-
-use std::collections::{BTreeSet, HashMap};
+//! A module's inputs as parameters.
 
 use indexmap::IndexMap;
 
 use super::functions::{self, Context};
-use super::scope::{Scope, get_param, unused};
-use crate::diagnostics::{Code, Diagnostic, Span, StandIn};
-use crate::eval;
+use super::scope::{Scope, get_param};
+use crate::diagnostics::Span;
 use crate::hot::lower::STACK_NAME_DESCRIPTION;
 use crate::hot::template::{Constraint, Parameter, Rule};
-use crate::model::{Expr, Input, Module, Reference, Sensitivity, Stack, Type, Value};
+use crate::model::{Expr, Input, Module, Type, Value};
+pub use crate::raising::inputs::{Arguments, Inputs, Shape, can_be_constrained};
 
 /// The messages of validations that only keep out what the provider cannot build and Heat can.
 const PROVIDER_LIMITS: [&str; 3] = ["Must not be smart-nic.", "Must be ssh.", "Must not be multipart."];
-
-/// What a module is told of its inputs.
-#[derive(Clone, Debug, Default)]
-pub struct Arguments {
-    pub is_root: bool,
-    /// Unknown for a secret, and for what only running tells. An input that is not listed has its default.
-    pub values: HashMap<String, Value>,
-    pub shape: Shape,
-}
-
-/// What a template depends on beside the values that it fixes.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Shape {
-    /// The inputs that may be given null.
-    pub nullable: BTreeSet<String>,
-    /// What the inputs that are declared without a type are given.
-    pub types: Vec<(String, Type)>,
-    /// Whether the stack's own name can take the place of the input that lowering made for it.
-    pub has_own_name: bool,
-}
-
-impl Arguments {
-    pub fn given(stack: &Stack) -> Self {
-        let values = stack.given.iter().map(|given| (given.input.clone(), given.value.clone()));
-        let nullable = stack.given.iter().filter(|given| given.value == Value::Null).map(|given| given.input.clone());
-        let types = stack.given.iter().map(|given| (given.input.clone(), Expr::from(given.value.clone()).ty()));
-        let shape = Shape { nullable: nullable.collect(), types: types.collect(), has_own_name: true };
-        Self { is_root: true, values: values.collect(), shape }
-    }
-}
 
 pub fn is_stack_name(input: &Input) -> bool {
     input.description.as_deref() == Some(STACK_NAME_DESCRIPTION)
@@ -53,112 +21,13 @@ pub fn stack_name() -> Expr {
     get_param("OS::stack_name").typed(Type::Text)
 }
 
-pub struct Inputs {
-    pub is_root: bool,
-    /// Those that become parameters.
-    pub declared: IndexMap<String, Input>,
-    /// What stands in the place of the others.
-    pub replaced: HashMap<String, Expr>,
-    /// The value that each fixed input must have, and the place that needed it.
-    pub fixed: IndexMap<String, (Value, Span)>,
-    /// Those that stand-ins have added, each with what it stands for.
-    pub added: Vec<(String, Expr)>,
-    known: HashMap<String, Value>,
-}
-
-impl eval::Scope for Inputs {
-    fn reference(&self, reference: &Reference) -> Value {
-        let Reference::Input(name) = reference else { return Value::Unknown };
-        self.known.get(name).cloned().unwrap_or(Value::Unknown)
+pub fn of(module: &Module, arguments: &Arguments, fixed: IndexMap<String, (Value, Span)>) -> Inputs {
+    let own_name = |input: &Input| (is_stack_name(input) && arguments.shape.has_own_name).then(stack_name);
+    let mut inputs = Inputs::new(module, arguments, fixed, own_name);
+    for input in inputs.declared.values_mut() {
+        input.validations.retain(|check| check.message.as_text().is_none_or(|text| !PROVIDER_LIMITS.contains(&text)));
     }
-}
-
-/// A constraint can hold a parameter to such a value. Any other is written in the parameter's place.
-pub fn can_be_constrained(value: &Value) -> bool {
-    matches!(value, Value::Bool(_) | Value::Number(_) | Value::Text(_))
-}
-
-impl Inputs {
-    pub fn new(module: &Module, arguments: &Arguments, fixed: IndexMap<String, (Value, Span)>) -> Self {
-        let (mut declared, mut replaced, mut known) = (IndexMap::new(), HashMap::new(), HashMap::new());
-        for input in &module.inputs {
-            let name = input.name.clone();
-            let given = arguments.values.get(&name).filter(|value| input.nullable || **value != Value::Null);
-            if let Some(value) = given.or(input.default.as_ref()).filter(|_| input.sensitivity == Sensitivity::Plain) {
-                known.insert(name.clone(), conformed(value, input));
-            }
-            match fixed.get(&name) {
-                _ if is_stack_name(input) && arguments.shape.has_own_name => drop(replaced.insert(name, stack_name())),
-                Some((value, _)) if !can_be_constrained(value) => {
-                    let literal = Expr::from(value.clone());
-                    let is_set = matches!(input.ty.non_null(), Type::Set(_)) && literal.as_list().is_some();
-                    replaced
-                        .insert(name, if is_set { literal.through(crate::model::Function::ToSet) } else { literal });
-                }
-                _ => drop(declared.insert(name, shaped(input, &arguments.shape, module))),
-            }
-        }
-        Self { is_root: arguments.is_root, declared, replaced, fixed, added: Vec::new(), known }
-    }
-
-    /// What stands for the input in an expression.
-    pub fn read(&self, name: &str) -> Option<Expr> {
-        let typed = |input: &Input| {
-            let ty = if input.default == Some(Value::Null) {
-                input.ty.clone().or_null()
-            } else {
-                input.ty.non_null().clone()
-            };
-            Expr::from(Reference::Input(name.to_owned())).typed(ty)
-        };
-        self.replaced.get(name).cloned().or_else(|| self.declared.get(name).map(typed))
-    }
-
-    /// The value with the given and default values of the inputs, which this does not fix.
-    pub fn known(&self, expr: &Expr) -> Value {
-        eval::evaluate(expr, self).unwrap_or(Value::Unknown)
-    }
-
-    pub fn fix(&mut self, expr: &Expr, span: Span) -> Option<Value> {
-        let value = Some(self.known(expr)).filter(|value| value.is_known() && expr.is_closed())?;
-        let read =
-            expr.references().filter_map(|read| if let Reference::Input(name) = read { Some(name) } else { None });
-        let values = read.map(|name| Some((name, self.known.get(name).filter(|value| value.is_known())?)));
-        for (name, value) in values.collect::<Option<Vec<_>>>()? {
-            self.fixed.entry(name.clone()).or_insert_with(|| (value.clone(), span));
-        }
-        Some(value)
-    }
-
-    /// A required input in the place of `source`, made once.
-    pub fn add(&mut self, input: Input, source: Expr) -> Expr {
-        let known = self.added.iter().find(|(_, other)| *other == source).map(|(name, _)| name.clone());
-        let name = known.unwrap_or_else(|| {
-            let name = unused(&input.name, |name| self.declared.contains_key(name) || self.replaced.contains_key(name));
-            self.declared.insert(name.clone(), Input { name: name.clone(), ..input });
-            self.added.push((name.clone(), source));
-            name
-        });
-        self.read(&name).unwrap_or_else(Expr::gap)
-    }
-}
-
-fn conformed(value: &Value, input: &Input) -> Value {
-    eval::convert(&value.clone().into(), &input.ty).map_or(Value::Unknown, |converted| converted.to_plain())
-}
-
-/// The input as its callers use it.
-fn shaped(input: &Input, shape: &Shape, module: &Module) -> Input {
-    let mut input = input.clone();
-    if input.ty == Type::Any {
-        let given = shape.types.iter().find(|(name, _)| *name == input.name).map(|(_, ty)| ty);
-        input.ty = super::untyped::parameter_type(&input, given, module);
-    }
-    if input.nullable && shape.nullable.contains(&input.name) {
-        input.default = Some(Value::Null);
-    }
-    input.validations.retain(|check| check.message.as_text().is_none_or(|text| !PROVIDER_LIMITS.contains(&text)));
-    input
+    inputs
 }
 
 impl Scope<'_, '_> {
@@ -177,17 +46,5 @@ impl Scope<'_, '_> {
             parameters.insert(name, parameter);
         }
         parameters
-    }
-
-    /// A nested template's fixed inputs are its callers' concern.
-    pub fn report_fixed_inputs(&mut self) {
-        for (name, (value, span)) in
-            self.inputs.fixed.clone().into_iter().filter(|_| self.inputs.is_root).collect::<Vec<_>>()
-        {
-            let fate = if can_be_constrained(&value) { "can take one value only" } else { "is no parameter any more" };
-            let cause = format!("Heat cannot work this out from a parameter, so `{name}` {fate}");
-            let loss = Diagnostic::loss(Code::RestrictedValue, span, cause).cure("write the value here");
-            self.report(loss.stand_in(StandIn::FixedInputs));
-        }
     }
 }

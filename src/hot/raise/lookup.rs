@@ -1,4 +1,4 @@
-//! A data source as a value. It stands where it is read, with its arguments, until Heat's own means take its place.
+//! What takes the place of a data source, or of a file that is not at hand.
 
 use super::functions::Context;
 use super::references::is_built;
@@ -9,54 +9,12 @@ use crate::catalog::{self, objects};
 use crate::diagnostics::{Code, Diagnostic, Span, StandIn};
 use crate::eval::python;
 use crate::model::{
-    Address, Entry, Expr, ExprKind, Function, HeatFunction, Input, Mode, ProviderCall, Reference, Resource,
-    Sensitivity, Type, Value,
+    Address, Entry, Expr, ExprKind, Function, HeatFunction, Input, Mode, Reference, Resource, Sensitivity, Type, Value,
 };
+use crate::raising::Raising;
+pub use crate::raising::lookup::{Lookup, chain, follow};
 
 pub const AUTH_SCOPE: &str = "openstack_identity_auth_scope_v3";
-
-#[derive(Clone, Copy)]
-pub struct Lookup<'a> {
-    pub type_name: &'a str,
-    pub label: &'a str,
-    /// A map.
-    pub arguments: &'a Expr,
-}
-
-impl<'a> Lookup<'a> {
-    /// The model's call of a provider's function holds it: the provider reads a data source too.
-    pub fn value(address: &Address, arguments: Expr) -> Expr {
-        let provider = vec![address.type_name.clone(), address.label.clone()];
-        let call = ProviderCall { provider, function: String::new(), arguments: vec![arguments], spread: false };
-        ExprKind::ProviderCall(Box::new(call)).into()
-    }
-
-    pub fn of(expr: &'a Expr) -> Option<Self> {
-        let ExprKind::ProviderCall(call) = &expr.kind else { return None };
-        let ([type_name, label], [arguments]) = (call.provider.as_slice(), call.arguments.as_slice()) else {
-            return None;
-        };
-        call.function.is_empty().then_some(Self { type_name, label, arguments })
-    }
-
-    /// The look-up that `expr` is an attribute of, and that attribute.
-    pub fn read_by(expr: &'a Expr) -> Option<(Self, &'a str)> {
-        let ExprKind::Attribute(base, name) = &expr.kind else { return None };
-        Some((Self::of(base)?, name))
-    }
-
-    pub fn get(self, name: &str) -> Option<&'a Expr> {
-        self.arguments.entry(name).map(|entry| &entry.value).filter(|value| !value.is_null())
-    }
-
-    /// Whether it has an argument beside these.
-    pub fn has_other(self, names: &[&str]) -> bool {
-        let entries = self.arguments.as_map().unwrap_or_default();
-        entries
-            .iter()
-            .any(|entry| !entry.value.is_null() && entry.key.as_text().is_none_or(|key| !names.contains(&key)))
-    }
-}
 
 impl Scope<'_, '_> {
     /// An attribute of a look-up, in a place where Heat does not find the object by itself.
@@ -122,14 +80,6 @@ impl Scope<'_, '_> {
         if self.inputs.is_root { self.inputs.known(value) } else { constant(value).unwrap_or(Value::Unknown) }
     }
 
-    pub fn workspace(&mut self, span: Span) -> Expr {
-        let loss = Diagnostic::loss(Code::UnsupportedValue, span, "Heat has no workspace whose name it could look up");
-        self.report(loss.cure("make it a variable").stand_in(StandIn::LookupAsInput));
-        let description =
-            Some("The name of Terraform's workspace, which is `default` unless one was chosen".to_owned());
-        self.inputs.add(Input { description, ..Input::new("workspace", Type::Text, span) }, Reference::Workspace.into())
-    }
-
     /// Reads an object that is given by its id through a resource with `external_id`.
     fn read_external(&mut self, whole: &Expr, lookup: Lookup, id: &Expr, path: &[Expr]) -> Option<Expr> {
         let mapping: &catalog::Mapping = table::mapping_for(lookup.type_name)?;
@@ -175,32 +125,4 @@ impl Scope<'_, '_> {
         let input = Input { description, sensitivity, ..Input::new(name.join("_"), Type::Text, call.span) };
         self.inputs.add(input, heat(HeatFunction::GetParam, [path]))
     }
-}
-
-/// The part of `value` that these keys lead to.
-pub fn follow(value: Expr, path: &[Expr]) -> Expr {
-    path.iter().fold(value, |value, key| match key.as_text() {
-        Some(name) => value.attribute(name),
-        None => value.index(key.clone()),
-    })
-}
-
-/// What a chain of attributes and indexes starts from, and its keys.
-pub fn chain(expr: &Expr) -> (&Expr, Vec<Expr>) {
-    let (mut start, mut path) = (expr, Vec::new());
-    loop {
-        start = match &start.kind {
-            ExprKind::Attribute(base, name) => {
-                path.push(Expr::text(name));
-                base
-            }
-            ExprKind::Index(base, key) => {
-                path.push(Expr::clone(key));
-                base
-            }
-            _ => break,
-        };
-    }
-    path.reverse();
-    (start, path)
 }

@@ -7,7 +7,6 @@
 
 mod attributes;
 mod calls;
-mod collections;
 mod configs;
 mod fields;
 mod flatten;
@@ -24,11 +23,9 @@ mod properties;
 mod references;
 mod scope;
 mod services;
-mod simplify;
 mod table;
 mod template;
 mod told;
-mod untyped;
 mod workstation;
 
 use indexmap::{IndexMap, IndexSet};
@@ -36,6 +33,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::template::Bundle;
 use crate::diagnostics::{Diagnostic, Diagnostics, Severity, Span, Spanned};
 use crate::model::Stack;
+use crate::raising::{collections, simplify};
 use calls::Library;
 
 pub fn raise(stack: &Stack, diagnostics: &mut Diagnostics) -> Bundle {

@@ -12,6 +12,7 @@ use crate::diagnostics::Code;
 use crate::hot::schema::{Properties, Property, Shape};
 use crate::hot::template::Rule;
 use crate::model::{Entry, Expr, ExprKind, For, Function, HeatFunction as Heat, Reference, Type, Value};
+use crate::raising::Raising;
 
 /// The maps of a list without their null fields.
 const WITHOUT_NULLS: &str = "$.data.select($.items().where($[1] != null).toDict($[0], $[1]))";

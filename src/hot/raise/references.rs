@@ -11,6 +11,7 @@ use super::scope::{Scope, heat};
 use super::simplify::{amount, counted};
 use crate::diagnostics::{Code, Diagnostic, Span};
 use crate::model::{BinaryOp, Expr, ExprKind, For, Function, HeatFunction as Heat, Item, Reference, Repetition, Type};
+use crate::raising::Raising;
 
 /// Bounds a chain of attributes that each repeat an argument. Only a configuration with a cycle gets that far.
 const MOST_DEPTH: usize = 400;

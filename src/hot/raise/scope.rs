@@ -10,9 +10,11 @@ use super::functions::{self, Context};
 use super::inputs::Inputs;
 use super::references::is_built;
 use super::simplify::constant;
-use crate::diagnostics::{Code, Diagnostic, Span, StandIn};
+use crate::diagnostics::{Diagnostic, Diagnostics, Span};
 use crate::hot::template;
 use crate::model::{Address, Expr, ExprKind, HeatFunction, Input, Item, Local, Mode, Reference, Resource, Type, Value};
+use crate::raising::Raising;
+pub use crate::raising::unused;
 
 pub struct Scope<'a, 'stack> {
     pub library: &'a mut Library<'stack>,
@@ -61,12 +63,6 @@ pub fn heat(function: HeatFunction, arguments: impl IntoIterator<Item = Expr>) -
 
 pub fn get_param(name: &str) -> Expr {
     heat(HeatFunction::GetParam, [Expr::text(name)])
-}
-
-/// The first of `stem`, `stem_2`, `stem_3` and so on that is free.
-pub fn unused(stem: &str, is_taken: impl Fn(&str) -> bool) -> String {
-    let numbered = (2..).map(|number| format!("{stem}_{number}"));
-    std::iter::once(stem.to_owned()).chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
 }
 
 impl<'a, 'stack> Scope<'a, 'stack> {
@@ -138,22 +134,6 @@ impl<'a, 'stack> Scope<'a, 'stack> {
         new.collect::<Vec<_>>().into_iter()
     }
 
-    /// Reports a loss, and gives the gap that it leaves.
-    pub fn lose(&mut self, code: Code, span: Span, cause: impl Into<String>, cure: impl Into<String>) -> Expr {
-        self.report(Diagnostic::loss(code, span, cause).cure(cure));
-        Expr::gap().at(span.or(self.span))
-    }
-
-    /// Reports an argument that the result leaves out.
-    pub fn drop_argument(&mut self, span: Span, cause: impl Into<String>) {
-        let loss = Diagnostic::loss(Code::UnsupportedProperty, span, cause).cure("remove the argument");
-        self.report(loss.stand_in(StandIn::DropArguments));
-    }
-
-    pub fn note(&mut self, code: Code, span: Span, cause: impl Into<String>) {
-        self.report(Diagnostic::note(code, span, cause));
-    }
-
     /// The HOT form of a value of the model.
     pub fn express(&mut self, value: Expr) -> Expr {
         let value = self.resolve(value);
@@ -172,21 +152,29 @@ impl<'a, 'stack> Scope<'a, 'stack> {
     pub fn resolved_condition(&mut self, test: &Expr) -> Option<Expr> {
         (!test.references().any(is_built)).then(|| functions::condition(test, self))?
     }
+}
 
-    /// The value now, for a place where Heat cannot wait for it.
-    pub fn settle(&mut self, value: &Expr) -> Option<Value> {
-        constant(value).or_else(|| self.fix(value))
+impl Raising for Scope<'_, '_> {
+    const TOOL: &'static str = "Heat";
+    const INPUT: &'static str = "parameter";
+    const PROVIDER: &'static str = "openstack";
+
+    fn inputs(&mut self) -> &mut Inputs {
+        &mut self.inputs
     }
 
-    /// A condition that is settled now, unless it is plain already.
-    pub fn holds(&mut self, test: &Expr) -> Option<bool> {
-        self.settle(test).map(|value| value == Value::Bool(true))
+    fn place(&mut self) -> &mut Span {
+        &mut self.span
+    }
+
+    fn findings(&mut self) -> &mut Diagnostics {
+        &mut self.library.diagnostics
     }
 }
 
 impl Context for Scope<'_, '_> {
     fn report(&mut self, diagnostic: Diagnostic) {
-        self.library.diagnostics.push(Diagnostic { span: diagnostic.span.or(self.span), ..diagnostic });
+        self.tell(diagnostic);
     }
 
     fn replace(&mut self, expr: &Expr) -> Option<Expr> {

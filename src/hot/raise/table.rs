@@ -11,6 +11,7 @@ use crate::catalog::{self, Absent, Constant, Conversion, Form, Mapping, Property
 use crate::diagnostics::{Code, Span};
 use crate::hot::schema::{self, Shape};
 use crate::model::{Entry, Expr, ExprKind, Function, Resource, Type};
+use crate::raising::Raising;
 
 /// Where several of Heat's types become one of the provider's, these need a reason to be chosen.
 const SPECIAL: [&str; 5] = [

@@ -10,7 +10,7 @@ use super::calls::{Callee, Interface, Library, OutputPort};
 use super::collections::bind;
 use super::flatten::{self, change_all, repetition, span_of};
 use super::functions::{self, Context};
-use super::inputs::{Arguments, Inputs, can_be_constrained};
+use super::inputs::{Arguments, can_be_constrained};
 use super::scope::{Scope, unused};
 use super::told::Told;
 use super::{handling, name_or_id, parts, services};
@@ -20,6 +20,7 @@ use crate::hot::template::{Condition, Definition, Kind, Output, Resource, Templa
 use crate::model::{
     self, Comments, Expr, ExprKind, HeatFunction, Item, Module, Reference, Repetition, Sensitivity, Type,
 };
+use crate::raising::Raising;
 
 const GROUP: &str = "OS::Heat::ResourceGroup";
 const INDEX_VARIABLE: &str = "%index%";
@@ -36,7 +37,7 @@ pub fn raise(library: &mut Library, module: &Module, arguments: &Arguments, stag
     loop {
         let mark = library.mark();
         let known = fixed.len();
-        let mut scope = Scope::new(library, Inputs::new(module, arguments, fixed));
+        let mut scope = Scope::new(library, super::inputs::of(module, arguments, fixed));
         let raised = scope.template(module.clone(), stage);
         fixed = scope.inputs.fixed;
         // No constraint can hold a parameter to a list or a map, so such a value takes the parameter's place everywhere.
@@ -140,7 +141,7 @@ impl Scope<'_, '_> {
         idle.extend(self.inputs.added.iter().flat_map(|(_, source)| source.references()).cloned());
         self.drop_idle_inputs(&idle, &template);
         template.parameters = self.parameters();
-        self.report_fixed_inputs();
+        self.library.diagnostics.extend(self.inputs.losses::<Self>());
         interface.parameters = self.inputs.declared.clone();
         interface.fixed = self.inputs.fixed.keys().cloned().collect();
         interface.added = self.inputs.added.clone();

@@ -7,7 +7,7 @@ use crate::hot::raise::collections::each;
 use crate::hot::raise::fields::Fields;
 use crate::hot::raise::scope::{Scope, unused};
 use crate::hot::raise::services::SENDS_ZERO;
-use crate::model::{Address, BodyItem, Expr, ExprKind, Function, Item, Mode, Module, Reference, Resource};
+use crate::model::{Address, BodyItem, Expr, ExprKind, Function, Item, Mode, Module, Reference};
 
 const OLD_GROUP: &str = "openstack_compute_secgroup_v2";
 
@@ -110,13 +110,4 @@ fn nova_rule(scope: &mut Scope, rule: Expr) -> Expr {
     ]);
     fields.finish(scope, "a rule");
     rule
-}
-
-/// A `template_file`. Its text comes with it, unless the template or its variables' names are computed.
-pub fn rendered_template(data: &Resource) -> Option<Expr> {
-    let template = data.body.get("template").filter(|_| data.address.type_name == "template_file")?;
-    let variables = data.body.get("vars").cloned().unwrap_or_else(|| Expr::object::<&str>([]));
-    let computed = || Expr::call(Function::TemplateString, [template.clone(), variables]).at(template.span);
-    let rendered = data.body.get("rendered").cloned().unwrap_or_else(computed);
-    Some(Expr::object([("rendered", rendered), ("template", template.clone())]))
 }

@@ -1,204 +1,71 @@
-//! Writes a module's locals and data sources where they are read, and settles how each resource is repeated.
-//!
-//! Afterwards a body has arguments alone, a block being an item of a list. A resource is built once, or under a
-//! condition ([`Repetition::Enabled`]), or is a group ([`Repetition::Count`]). An expression names a resource that is
-//! no group as if it were not repeated.
+//! What Heat keeps of a module's loops and conditions, and what it knows by itself, while the module is flattened.
 
-mod blocks;
 mod idioms;
-mod instances;
 mod legacy;
 
-use std::collections::HashMap;
-
-use petgraph::graph::{DiGraph, NodeIndex};
-
-pub use instances::{comments, repeated, unroll_the_rest};
-
-use super::collections::size;
-use super::lookup::Lookup;
 use super::scope::Scope;
-use super::simplify::{Simplifier, simplify};
-use crate::diagnostics::{Code, Span};
-use crate::model::{BodyItem, Expr, ExprKind, Item, Local, Mode, Module, Reference, Repetition, Resource};
+use super::{members, parts};
+use crate::model::{Expr, Item, Module, Repetition};
+use crate::raising::flatten::{self as shared, Flattening, Labels, unroll};
+pub use crate::raising::flatten::{
+    arguments_of, change_all, comments, needs, order, repeated, repetition, set_repetition, span_of,
+};
 
-/// Bounds on one expression once its locals are written out. A few locals that double each other would fill the memory.
-const MOST_NODES: usize = 200_000;
-const MOST_DEPTH: usize = 200;
-
-/// What takes the place of a reference.
-struct Definition {
-    value: Expr,
-    size: usize,
-    /// What a local or a data source waits for without reading it.
-    waits: Vec<Expr>,
-}
-
-#[derive(Default)]
-struct Definitions(HashMap<Reference, Definition>);
+/// More instances than this read better as a group with a template for its member.
+const MOST_WRITTEN_OUT: i128 = 8;
+/// Heat's default limit on the resources of one stack.
+const MOST_PARTS: i128 = 1000;
 
 pub fn flatten(scope: &mut Scope, module: &mut Module) {
-    module.items.iter_mut().for_each(blocks::to_arguments);
+    module.items.iter_mut().for_each(shared::to_arguments);
     super::services::take_in_hidden_ports(module);
     legacy::modernize(scope, module);
-    let is_read: Vec<Reference> = module.expressions().into_iter().flat_map(Expr::references).cloned().collect();
-    let mut labels = instances::Labels::new(module, is_read);
-    let mut definitions = Definitions::default();
-    let mut done: Vec<Vec<Item>> = vec![Vec::new(); module.items.len()];
-    for place in order(&module.items) {
-        let (Some(item), Some(slot)) = (module.items.get(place), done.get_mut(place)) else { continue };
-        let Some(reference) = item.reference() else { continue };
-        let mut item = item.clone();
-        scope.span = span_of(&item);
-        let waits = definitions.write_out(scope, &mut item, module);
-        let value = match item {
-            Item::Local(local) => {
-                scope.locals.push(Local { value: local.value.clone(), ..local.clone() });
-                local.value
-            }
-            Item::Resource(data) if data.address.mode != Mode::Managed => data_value(&data),
-            mut item => {
-                item.depends_on_mut().into_iter().for_each(|entries| entries.clone_from(&waits));
-                let (value, instances) = instances::plan(scope, item, &mut labels);
-                *slot = instances;
-                definitions.0.insert(reference, Definition { size: size(&value), value, waits: Vec::new() });
-                continue;
-            }
-        };
-        definitions.0.insert(reference, Definition { size: size(&value), value, waits });
-    }
-    for mut output in std::mem::take(&mut module.outputs) {
-        scope.span = output.span;
-        output.value = idioms::recognise(simplify(definitions.expanded(scope, output.value)), module);
-        module.outputs.push(output);
-    }
-    module.items = done.concat();
+    scope.locals = shared::flatten(scope, module);
 }
 
-pub fn span_of(item: &Item) -> Span {
-    match item {
-        Item::Local(local) => local.span,
-        Item::Resource(resource) => resource.span,
-        Item::Call(call) => call.span,
-        Item::Gap(gap) => gap.span,
-    }
-}
-
-pub fn repetition(item: &Item) -> &Repetition {
-    match item {
-        Item::Resource(resource) => &resource.repetition,
-        Item::Call(call) => &call.repetition,
-        Item::Local(_) | Item::Gap(_) => &Repetition::Once,
-    }
-}
-
-pub fn set_repetition(item: &mut Item, repetition: Repetition) {
-    match item {
-        Item::Resource(resource) => resource.repetition = repetition,
-        Item::Call(call) => call.repetition = repetition,
-        Item::Local(_) | Item::Gap(_) => {}
-    }
-}
-
-/// Changes each of an item's expressions.
-pub fn change_all(item: &mut Item, mut change: impl FnMut(Expr) -> Expr) {
-    for expr in item.expressions_mut() {
-        *expr = change(std::mem::replace(expr, Expr::null()));
-    }
-}
-
-/// A body's arguments as a map.
-pub fn arguments_of(resource: &Resource) -> Expr {
-    let entries = resource.body.0.iter().filter_map(|item| match item {
-        BodyItem::Argument(argument) => Some(crate::model::Entry {
-            key: Expr::text(&argument.name).at(argument.span).commented(argument.comments.clone()),
-            value: argument.value.clone(),
-        }),
-        BodyItem::Block(_) => None,
-    });
-    Expr::from(ExprKind::Map(entries.collect())).at(resource.span).commented(resource.comments.clone())
-}
-
-/// The places of the items, each after those that it names.
-pub fn order(items: &[Item]) -> Vec<usize> {
-    let mut graph = DiGraph::<(), ()>::new();
-    let nodes: Vec<NodeIndex> = items.iter().map(|_| graph.add_node(())).collect();
-    let by_name: HashMap<Reference, NodeIndex> =
-        items.iter().zip(&nodes).filter_map(|(item, node)| Some((item.reference()?, *node))).collect();
-    for (item, node) in items.iter().zip(&nodes) {
-        for needed in needs(item).filter_map(|reference| by_name.get(reference)) {
-            graph.update_edge(*node, *needed, ());
-        }
-    }
-    let mut search = petgraph::visit::DfsPostOrder::empty(&graph);
-    let mut order = Vec::new();
-    for start in nodes {
-        search.move_to(start);
-        while let Some(node) = search.next(&graph) {
-            order.push(node.index());
-        }
-    }
-    order
-}
-
-/// All that an item reads or waits for.
-pub fn needs(item: &Item) -> impl Iterator<Item = &Reference> {
-    item.expressions().into_iter().flat_map(Expr::references).chain(item.depends_on())
-}
-
-fn data_value(data: &Resource) -> Expr {
-    let arguments = arguments_of(data).commented(Vec::new());
-    let one = legacy::rendered_template(data).unwrap_or_else(|| Lookup::value(&data.address, arguments).at(data.span));
-    simplify(repeated(&data.repetition, one))
-}
-
-fn depth(expr: &Expr) -> usize {
-    1 + expr.parts().into_iter().map(depth).max().unwrap_or(0)
-}
-
-impl Definitions {
-    /// Gives all that the item must wait for beside what it reads.
-    fn write_out(&self, scope: &mut Scope, item: &mut Item, module: &Module) -> Vec<Expr> {
-        let carried = needs(item).filter_map(|read| self.0.get(read)).flat_map(|definition| &definition.waits);
-        let mut waits: Vec<Expr> = carried.cloned().collect();
-        for awaited in item.depends_on() {
-            let value = self.0.get(awaited).map_or_else(|| awaited.clone().into(), |known| known.value.clone());
-            let built = value.references().filter(|read| matches!(read, Reference::Resource(_) | Reference::Module(_)));
-            waits.extend(built.cloned().map(Expr::from));
-        }
-        let mut seen = std::collections::HashSet::new();
-        waits.retain(|entry| seen.insert(entry.as_reference().cloned()));
-
-        change_all(item, |expr| self.expanded(scope, expr));
-        let count = match repetition(item) {
-            Repetition::Count(count) => Some(simplify(count.clone())),
-            _ => None,
-        };
-        change_all(item, |expr| idioms::recognise(Simplifier::below(count.as_ref()).run(expr), module));
-        waits
+impl Flattening for Scope<'_, '_> {
+    fn can_switch(&mut self, item: &Item, condition: &Expr) -> bool {
+        parts::is_part(item) || self.condition(condition).is_some()
     }
 
-    fn expanded(&self, scope: &mut Scope, expr: Expr) -> Expr {
-        let span = expr.span;
-        let added: usize = expr.references().filter_map(|read| self.0.get(read)).map(|known| known.size).sum();
-        let expanded = (added <= MOST_NODES).then(|| {
-            expr.rewrite(&mut |part| {
-                let value = match part.as_reference() {
-                    Some(Reference::Input(name)) => scope.inputs.read(name),
-                    Some(Reference::Workspace) => Some(scope.workspace(part.span)),
-                    Some(other) => self.0.get(other).map(|known| known.value.clone()),
-                    None => return idioms::without_repeats(part),
-                };
-                value.map_or(part.clone(), |value| Expr {
-                    span: value.span.or(part.span),
-                    comments: part.comments,
-                    ..value
-                })
-            })
-        });
-        expanded.filter(|expanded| depth(expanded) <= MOST_DEPTH).unwrap_or_else(|| {
-            let cause = "this is too large once its locals are written out, as Heat needs them";
-            scope.lose(Code::Limit, span, cause, "compute the value outside, and pass it as a variable")
+    fn written_out(&mut self, item: &Item, _: &Expr, number: Option<i128>) -> Option<i128> {
+        number.filter(|number| match number {
+            0 => true,
+            _ if parts::takes_part(item) => (0..=MOST_PARTS).contains(number),
+            _ => *number <= MOST_WRITTEN_OUT && !members::needs_no_template(item),
         })
+    }
+
+    fn keeps_loop(item: &Item) -> bool {
+        parts::is_part(item)
+    }
+
+    fn recognise_part(expr: Expr) -> Expr {
+        idioms::without_repeats(expr)
+    }
+
+    fn recognise(expr: Expr, module: &Module) -> Expr {
+        idioms::recognise(expr, module)
+    }
+}
+
+/// Unrolls the parts with computed keys that found no owner to join.
+pub fn unroll_the_rest(scope: &mut Scope, module: &mut Module) {
+    let mut labels = Labels::new(module, Vec::new());
+    let mut renamed = Vec::new();
+    for item in std::mem::take(&mut module.items) {
+        let Repetition::ForEach(source) = repetition(&item) else {
+            module.items.push(item);
+            continue;
+        };
+        scope.span = span_of(&item);
+        let instances = unroll(scope, &item, source, &mut labels).1;
+        renamed.extend(
+            item.reference().map(|old| (old, instances.iter().filter_map(Item::reference).collect::<Vec<_>>())),
+        );
+        module.items.extend(instances);
+    }
+    for (old, new) in renamed {
+        crate::hot::raise::order::redirect(&mut module.items, &old, &new);
     }
 }

@@ -1,19 +1,20 @@
 //! An input's validations as constraints.
 
-use super::facts::{self, arguments, only_argument};
+use super::facts::{self, only_argument};
 use super::inputs::{conformed, in_heat, is_null_when_empty, parameter_type};
 use super::pattern::Pattern;
 use crate::diagnostics::{Code, Diagnostic};
 use crate::eval::{self, NoScope};
 use crate::hot::template::{Constraint, ParameterType as Kind, Rule};
 use crate::model::{BinaryOp as Op, Expr, ExprKind, Function as F, Input, Number, Reference, Type, Value};
+use crate::raising::checks::{self, number};
 
 pub fn constraints(input: &Input, report: &mut dyn FnMut(Diagnostic)) -> Vec<Constraint> {
     let subject = Subject { value: Reference::Input(input.name.clone()).into(), kind: parameter_type(input) };
     let mut constraints = Vec::new();
     for check in &input.validations {
         let span = check.condition.span.or(input.span);
-        let found: Vec<_> = operands(Op::And, subject.when_given(&check.condition))
+        let found: Vec<_> = checks::tests(&check.condition, &subject.value)
             .into_iter()
             .map(|test| subject.rule(test).and_then(|rule| admitting_default(rule, test, input)))
             .collect();
@@ -47,13 +48,6 @@ fn admitting_default(rule: Rule, test: &Expr, input: &Input) -> Option<Rule> {
     }
 }
 
-fn operands(op: Op, expr: &Expr) -> Vec<&Expr> {
-    match &expr.kind {
-        ExprKind::Binary(found, left, right) if *found == op => [operands(op, left), operands(op, right)].concat(),
-        _ => vec![expr],
-    }
-}
-
 /// Makes one rule of a lower bound and the upper bound after it.
 fn merged(rules: impl Iterator<Item = Rule>) -> Vec<Rule> {
     let mut merged = Vec::new();
@@ -67,14 +61,6 @@ fn merged(rules: impl Iterator<Item = Rule>) -> Vec<Rule> {
     merged
 }
 
-fn constant(expr: &Expr) -> Option<Value> {
-    eval::evaluate(expr, &NoScope).ok().filter(Value::is_known).map(in_heat)
-}
-
-fn number(expr: &Expr) -> Option<Number> {
-    if let Value::Number(number) = constant(expr)? { Some(number) } else { None }
-}
-
 /// What is tested.
 struct Subject {
     value: Expr,
@@ -82,16 +68,6 @@ struct Subject {
 }
 
 impl Subject {
-    /// The test without an exception for null.
-    fn when_given<'a>(&self, test: &'a Expr) -> &'a Expr {
-        let is_null = self.value.clone().binary(Op::Equal, Expr::null());
-        match &test.kind {
-            ExprKind::Binary(Op::Or, first, rest) if **first == is_null => rest,
-            ExprKind::Conditional(first, then, rest) if **first == is_null && then.as_bool() == Some(true) => rest,
-            _ => test,
-        }
-    }
-
     fn rule(&self, test: &Expr) -> Option<Rule> {
         self.allowed_values(test).or_else(|| self.pattern(test)).or_else(|| self.comparison(test))
     }
@@ -102,12 +78,7 @@ impl Subject {
             let item = Self { value: Expr::bound(&each.item, Type::Text), kind: Kind::String };
             return item.allowed_values(&each.value).filter(|_| each.source == self.value && each.filter.is_none());
         }
-        let allowed = |test: &Expr| match (&test.kind, arguments(F::Contains, test)) {
-            (_, Some([list, value])) if *value == self.value => Some(constant(list)?.as_list()?.to_vec()),
-            (ExprKind::Binary(Op::Equal, value, only), _) if **value == self.value => Some(vec![constant(only)?]),
-            _ => None,
-        };
-        let mut values = operands(Op::Or, test).into_iter().map(allowed).collect::<Option<Vec<_>>>()?.concat();
+        let mut values = Vec::from_iter(checks::allowed_values(test, &self.value)?.into_iter().map(in_heat));
         // Heat would convert a value of another type, which in Terraform equals none.
         values.retain(|value| {
             matches!(
@@ -119,22 +90,7 @@ impl Subject {
     }
 
     fn pattern(&self, test: &Expr) -> Option<Rule> {
-        let affix = |function, before: &str, after: &str| match arguments(function, test)? {
-            [value, affix] if *value == self.value => {
-                Some(format!("{before}{}{after}", regex_syntax::escape(affix.as_text()?)))
-            }
-            _ => None,
-        };
-        let search = match &test.kind {
-            ExprKind::Binary(Op::Greater, count, none) if none.as_integer() == Some(0) => {
-                only_argument(F::Length, count).and_then(|matches| arguments(F::RegexAll, matches))
-            }
-            _ => only_argument(F::Can, test).and_then(|call| arguments(F::Regex, call)),
-        };
-        let source = match search {
-            Some([pattern, value]) if *value == self.value => pattern.as_text()?.to_owned(),
-            _ => affix(F::StartsWith, "^", "").or_else(|| affix(F::EndsWith, "", "$"))?,
-        };
+        let source = checks::pattern(test, &self.value)?;
         Some(Rule::AllowedPattern(Pattern::of(&source)?.for_whole_text())).filter(|_| self.kind == Kind::String)
     }
 
@@ -143,14 +99,7 @@ impl Subject {
         if *op == Op::NotEqual && **left == self.value && right.as_text() == Some("") && self.kind == Kind::String {
             return Some(Rule::Length { min: Some(Number::Integer(1)), max: None });
         }
-        let (op, measured, bound) = match (number(left), *op) {
-            (None, op) => (op, left, number(right)?),
-            (Some(bound), Op::Less) => (Op::Greater, right, bound),
-            (Some(bound), Op::LessOrEqual) => (Op::GreaterOrEqual, right, bound),
-            (Some(bound), Op::Greater) => (Op::Less, right, bound),
-            (Some(bound), Op::GreaterOrEqual) => (Op::LessOrEqual, right, bound),
-            (Some(bound), op) => (op, right, bound),
-        };
+        let (op, measured, bound) = checks::comparison(test)?;
         let is_length = only_argument(F::Length, measured) == Some(&self.value);
         let beside = |step| Some(Number::Integer(bound.as_integer()?.checked_add(step)?));
         let (min, max) = match op {
@@ -162,7 +111,7 @@ impl Subject {
             _ => return None,
         };
         match self.kind {
-            Kind::Number if **measured == self.value => Some(Rule::Range { min, max }),
+            Kind::Number if *measured == self.value => Some(Rule::Range { min, max }),
             Kind::Number if op == Op::Equal => self.modulo(measured, bound),
             Kind::String | Kind::Json | Kind::CommaDelimitedList if is_length && bound.as_integer().is_some() => {
                 Some(Rule::Length { min, max })

@@ -3,6 +3,7 @@
 use crate::model::{
     BinaryOp, Expr, ExprKind, For, Function as F, HeatFunction as Heat, Number, Reference, Type, UnaryOp,
 };
+pub use crate::raising::checks::{arguments, only_argument};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -47,17 +48,6 @@ pub fn as_loop(expr: &Expr) -> Option<&For> {
 }
 
 /// The arguments, if this is a call of that function.
-pub fn arguments(function: F, expr: &Expr) -> Option<&[Expr]> {
-    match &expr.kind {
-        ExprKind::Call(called, arguments) if *called == function => Some(arguments),
-        _ => None,
-    }
-}
-
-pub fn only_argument(function: F, expr: &Expr) -> Option<&Expr> {
-    if let [only] = arguments(function, expr)? { Some(only) } else { None }
-}
-
 pub fn is_set(expr: &Expr) -> bool {
     match &expr.kind {
         ExprKind::Call(F::ToSet | F::SetUnion | F::SetIntersection | F::SetSubtract | F::FileSet, _) => true,

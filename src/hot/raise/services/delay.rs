@@ -5,6 +5,7 @@ use crate::diagnostics::Code;
 use crate::hot::raise::scope::Scope;
 use crate::hot::raise::simplify::simplify;
 use crate::model::{BinaryOp, Expr, Function};
+use crate::raising::Raising;
 
 /// Each of the provider's units in milliseconds. `ms` comes before `s`, with which it ends.
 const UNITS: [(&str, i128); 4] = [("ms", 1), ("s", 1000), ("m", 60_000), ("h", 3_600_000)];

@@ -27,6 +27,7 @@ use crate::diagnostics::{Code, Span};
 use crate::hot::schema;
 use crate::hot::template::Definition;
 use crate::model::{Address, Expr, ExprKind, Ignored, Item, Mode, Module, Reference, Resource};
+use crate::raising::Raising;
 
 /// A resource on its way: the arguments that are left, and the properties so far.
 pub struct Draft<'a> {

@@ -12,6 +12,7 @@ use crate::hot::raise::lookup::{Lookup, chain, follow};
 use crate::hot::raise::scope::Scope;
 use crate::hot::raise::simplify::simplify;
 use crate::model::{Expr, ExprKind, Function, Reference, Resource, Type, Value};
+use crate::raising::Raising;
 
 pub fn net(_: &mut Scope, draft: &mut Draft) {
     for (argument, key) in [("external", "router:external"), ("transparent_vlan", "vlan_transparent")] {

@@ -10,6 +10,7 @@ use crate::hot::raise::scope::Scope;
 use crate::hot::raise::simplify::simplify;
 use crate::hot::raise::table::text_values;
 use crate::model::{Expr, ExprKind, Function};
+use crate::raising::Raising;
 
 /// One argument of each part in a list of parts.
 fn column(scope: &mut Scope, draft: &mut Draft, list: &str, argument: &str) -> Option<Expr> {

@@ -6,6 +6,7 @@ use crate::diagnostics::{Code, Span};
 use crate::hot::raise::fields::flag;
 use crate::hot::raise::scope::Scope;
 use crate::model::{Expr, Function};
+use crate::raising::Raising;
 
 /// The provider's name for each class, Heat's, and its letters.
 const CLASSES: [(&str, &str, &str); 3] = [

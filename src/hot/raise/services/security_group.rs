@@ -9,6 +9,7 @@ use crate::hot::raise::simplify::simplify;
 use crate::hot::raise::table::fields_of;
 use crate::hot::schema;
 use crate::model::{BinaryOp, Expr, ExprKind, For, Function, Presence, Reference, Type, Value};
+use crate::raising::Raising;
 
 /// Marks one of Nova's rules, in which 0 is an ICMP type or code like any other.
 pub const SENDS_ZERO: &str = "sends zero";

@@ -7,6 +7,7 @@ use crate::hot::raise::fields::{Fields, Properties};
 use crate::hot::raise::scope::Scope;
 use crate::hot::raise::simplify::{constant, simplify};
 use crate::model::{Entry, Expr, ExprKind, For, Function, Ignored, Resource, Type};
+use crate::raising::Raising;
 
 pub fn server(scope: &mut Scope, draft: &mut Draft) {
     draft.copy("flavor_id", "flavor");

@@ -7,6 +7,7 @@ use crate::hot::raise::fields::{Fields, Properties, flag};
 use crate::hot::raise::scope::Scope;
 use crate::hot::raise::simplify::simplify;
 use crate::model::Expr;
+use crate::raising::Raising;
 
 const PROPERTY: &str = "block_device_mapping_v2";
 

@@ -12,6 +12,7 @@ use crate::hot::raise::flatten::arguments_of;
 use crate::hot::raise::order::redirect;
 use crate::hot::raise::scope::Scope;
 use crate::model::{Expr, ExprKind, Item, Module, Reference, Resource};
+use crate::raising::Raising;
 
 pub fn read(scope: &mut Scope, draft: &mut Draft) {
     let mut groups = draft.fields.take("security_groups");

@@ -1,9 +1,9 @@
-//! Turns nested blocks into lists of maps, which is how Heat's properties hold them.
+//! Turns nested blocks into lists of maps, which is how properties hold them.
 
 use indexmap::IndexMap;
 
-use crate::hot::raise::collections::{bind, joined};
 use crate::model::{Argument, Block, Body, BodyItem, Entry, Expr, ExprKind, For, Item, Reference};
+use crate::raising::collections::{bind, joined};
 
 pub fn to_arguments(item: &mut Item) {
     if let Item::Resource(resource) = item {

@@ -2,16 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::{change_all, repetition, set_repetition, span_of};
+use super::{Flattening, change_all, repetition, set_repetition};
 use crate::diagnostics::Code;
-use crate::hot::raise::collections::{Guarded, bind, entries, list_of, map_of};
-use crate::hot::raise::scope::{Scope, unused};
-use crate::hot::raise::simplify::{constant, simplify};
-use crate::hot::raise::{members, parts};
 use crate::model::{Address, Entry, Expr, ExprKind, For, Function, Item, Module, Reference, Repetition, Type, Value};
+use crate::raising::collections::{Guarded, bind, entries, list_of, map_of};
+use crate::raising::simplify::{constant, simplify};
+use crate::raising::unused;
 
-/// More instances than this read better as a group with a template for its member.
-const MOST_WRITTEN_OUT: i128 = 8;
 /// Heat's default limit on the resources of one stack.
 const MOST_INSTANCES: usize = 1000;
 
@@ -82,7 +79,7 @@ fn switch(count: &Expr) -> Option<Expr> {
 }
 
 /// What a reference to the item stands for, and the items that take its place.
-pub fn plan(scope: &mut Scope, mut item: Item, labels: &mut Labels) -> (Expr, Vec<Item>) {
+pub fn plan<F: Flattening>(scope: &mut F, mut item: Item, labels: &mut Labels) -> (Expr, Vec<Item>) {
     let own = item.reference().map_or_else(Expr::gap, Expr::from);
     match repetition(&item).clone() {
         Repetition::Once => (own, vec![item]),
@@ -98,17 +95,15 @@ pub fn plan(scope: &mut Scope, mut item: Item, labels: &mut Labels) -> (Expr, Ve
             }
             let number =
                 constant(&count.clone().through(Function::ToNumber)).and_then(|count| Expr::from(count).as_integer());
-            let is_written_out = |number: &i128| match number {
-                0 => true,
-                _ if parts::takes_part(&item) => usize::try_from(*number).is_ok_and(|number| number <= MOST_INSTANCES),
-                _ => *number <= MOST_WRITTEN_OUT && !members::needs_no_template(&item),
-            };
-            let Some(number) = number.filter(is_written_out) else {
+            let Some(number) = scope.written_out(&item, &count, number) else {
                 // As a loop even where the count is constant, so that all members are read at once.
                 let count = count.through(Function::ToNumber).typed(Type::Number);
                 let member = own.index(Expr::bound("index", Type::Number));
                 return (For::list("index", count.through(Function::Range), member).into(), vec![item]);
             };
+            if number > MOST_INSTANCES as i128 {
+                return (too_many(scope, &count), Vec::new());
+            }
             let instance = |index| {
                 let mut instance = instance(&item, &[(Reference::CountIndex, Expr::integer(index))], index == 0);
                 let reference =
@@ -120,7 +115,7 @@ pub fn plan(scope: &mut Scope, mut item: Item, labels: &mut Labels) -> (Expr, Ve
         }
         Repetition::ForEach(source) => {
             let is_read = own.as_reference().is_some_and(|own| labels.read.contains(own));
-            if keys(&source).is_none() && parts::is_part(&item) && !is_read {
+            if keys(&source).is_none() && F::keeps_loop(&item) && !is_read {
                 return (own, vec![item]);
             }
             unroll(scope, &item, &source, labels)
@@ -128,34 +123,13 @@ pub fn plan(scope: &mut Scope, mut item: Item, labels: &mut Labels) -> (Expr, Ve
     }
 }
 
-/// Unrolls the parts with computed keys that found no owner to join.
-pub fn unroll_the_rest(scope: &mut Scope, module: &mut Module) {
-    let mut labels = Labels::new(module, Vec::new());
-    let mut renamed = Vec::new();
-    for item in std::mem::take(&mut module.items) {
-        let Repetition::ForEach(source) = repetition(&item) else {
-            module.items.push(item);
-            continue;
-        };
-        scope.span = span_of(&item);
-        let instances = unroll(scope, &item, source, &mut labels).1;
-        renamed.extend(
-            item.reference().map(|old| (old, instances.iter().filter_map(Item::reference).collect::<Vec<_>>())),
-        );
-        module.items.extend(instances);
-    }
-    for (old, new) in renamed {
-        crate::hot::raise::order::redirect(&mut module.items, &old, &new);
-    }
-}
-
 fn built_if(condition: &Expr, item: Item) -> Vec<Item> {
     if condition.as_bool() == Some(false) { Vec::new() } else { vec![item] }
 }
 
-/// Puts the item under the condition, which is settled now unless Heat can say it.
-fn switched(scope: &mut Scope, item: &mut Item, condition: Expr) -> Expr {
-    let can_wait = condition.as_bool().is_some() || parts::is_part(item) || scope.condition(&condition).is_some();
+/// Puts the item under the condition, which is settled now unless the dialect can say it.
+fn switched<F: Flattening>(scope: &mut F, item: &mut Item, condition: Expr) -> Expr {
+    let can_wait = condition.as_bool().is_some() || scope.can_switch(item, &condition);
     let condition = if can_wait { condition } else { scope.holds(&condition).map_or(condition, Expr::bool) };
     set_repetition(
         item,
@@ -188,20 +162,20 @@ fn keys(source: &Expr) -> Option<Vec<Guarded<Entry>>> {
 }
 
 /// The collection with its keys settled, and its values left as they are where they can be.
-fn with_fixed_keys(scope: &mut Scope, source: &Expr) -> Option<Expr> {
+fn with_fixed_keys<F: Flattening>(scope: &mut F, source: &Expr) -> Option<Expr> {
     let mut names = Vec::new();
     // The values may read resources, so only what the keys need is fixed.
     let listed = For::list("value", keys_only(source), Reference::Bound("key".to_owned()).into()).indexed("key");
     for key in scope.settle(&listed.into())?.as_list()? {
         names.push(Expr::template([Expr::from(key.clone())]).as_text()?.to_owned());
     }
-    if let Value::List(_) = scope.inputs.known(source) {
+    if let Value::List(_) = scope.inputs().known(source) {
         let Value::List(items) = scope.settle(source)? else { return None };
         return Some(Expr::from(Value::List(items)).through(Function::ToSet));
     }
     let fixed = source.clone().rewrite(&mut |part| match part.as_reference() {
         Some(Reference::Input(name)) => {
-            scope.inputs.fixed.get(name).map_or(part.clone(), |(value, _)| value.clone().into())
+            scope.inputs().fixed.get(name).map_or(part.clone(), |(value, _)| value.clone().into())
         }
         _ => part,
     });
@@ -222,17 +196,16 @@ fn keys_only(source: &Expr) -> Expr {
     }
 }
 
-fn unroll(scope: &mut Scope, item: &Item, source: &Expr, labels: &mut Labels) -> (Expr, Vec<Item>) {
+pub fn unroll<F: Flattening>(scope: &mut F, item: &Item, source: &Expr, labels: &mut Labels) -> (Expr, Vec<Item>) {
     let Some(found) = keys(source).or_else(|| keys(&with_fixed_keys(scope, source)?)) else {
         if !source.has_gap() {
-            let cause = "Heat needs the keys of this `for_each` now, and they are not known";
+            let cause = format!("{} needs the keys of this `for_each` now, and they are not known", F::TOOL);
             scope.lose(Code::UnsupportedValue, source.span, cause, "give values to the variables that it reads");
         }
         return (Expr::gap(), Vec::new());
     };
     if found.len() > MOST_INSTANCES {
-        let cause = format!("this has more than the {MOST_INSTANCES} instances that a stack may have");
-        return (scope.lose(Code::Limit, source.span, cause, "split it among several stacks"), Vec::new());
+        return (too_many(scope, source), Vec::new());
     }
     let (mut references, mut instances) = (Vec::new(), Vec::new());
     for Guarded { condition, value: Entry { key, value } } in found {
@@ -246,4 +219,9 @@ fn unroll(scope: &mut Scope, item: &Item, source: &Expr, labels: &mut Labels) ->
         references.push(Guarded { condition, value: Entry { key: plain, value: reference } });
     }
     (map_of(references), instances)
+}
+
+fn too_many(scope: &mut impl Flattening, source: &Expr) -> Expr {
+    let cause = format!("this has more than the {MOST_INSTANCES} instances that a stack may have");
+    scope.lose(Code::Limit, source.span, cause, "split it among several stacks")
 }

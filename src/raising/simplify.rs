@@ -1,5 +1,5 @@
 //! Works out as much of an expression as its tree settles, so that a resource is met only where an attribute of it is
-//! read. Heat has no value for a whole resource, nor for a list of them.
+//! read. Only Terraform has a value for a whole resource, or for a list of them.
 
 use super::collections::{Guarded, each, entries, items, joined, list_of, map_of, size, turn};
 use crate::eval::{self, NoScope};
