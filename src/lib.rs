@@ -21,6 +21,8 @@ pub mod catalog;
 
 pub mod tidy;
 
+pub mod cloud;
+
 pub mod expand;
 pub mod graph;
 

@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
+use crate::cloud::{self, Cloud};
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Severity, Sources, Span, StandIn};
 use crate::expand::Expansion;
-use crate::files::Files;
+use crate::files::{Document, Files};
 use crate::hot::lower::StackName;
 use crate::hot::template::{Bundle, Version};
 use crate::model::Stack;
@@ -24,6 +25,25 @@ pub enum Target {
     Terraform,
     /// In this version, or else in the oldest that suffices.
     Hot(Option<Version>),
+}
+
+impl Target {
+    /// The only cloud whose resources it can name.
+    pub fn cloud(self) -> Option<Cloud> {
+        match self {
+            Self::Terraform => None,
+            Self::Hot(_) => Some(Cloud::OpenStack),
+        }
+    }
+}
+
+/// A change of cloud.
+#[derive(Clone, Debug, Default)]
+pub struct Move {
+    /// `None` leaves the choice to the target.
+    pub to: Option<Cloud>,
+    /// The new cloud's images, flavors and the like.
+    pub map: Option<Document>,
 }
 
 #[derive(Clone, Debug)]
@@ -61,6 +81,8 @@ pub struct Loaded {
 pub struct Conversion {
     pub report: Report,
     pub configuration: Option<Configuration>,
+    /// The text of the given map, with a blank entry for each value that it lacks.
+    pub map: Option<String>,
 }
 
 impl Report {
@@ -151,14 +173,29 @@ fn load_with(lower: Lowering, request: &Request, files: &dyn Files, options: &Op
     Loaded { report: Report::new(sources, diagnostics), stack }
 }
 
-pub fn convert(request: &Request, files: &dyn Files, target: Target, options: &Options) -> Conversion {
-    let Loaded { mut report, stack } = load(request, files, options);
+pub fn convert(request: &Request, files: &dyn Files, target: Target, change: &Move, options: &Options) -> Conversion {
+    let Loaded { mut report, mut stack } = load(request, files, options);
+    let change = Move { to: target.cloud().or(change.to), ..change.clone() };
+    if target.cloud().is_none() && change.to.is_some() {
+        report.add(stack.iter().flat_map(cloud::strangers), &options.allowed);
+    }
+    let map = stack.as_mut().and_then(|stack| change_cloud(stack, &change, &mut report, options));
     let written = stack.map(|stack| match target {
         Target::Terraform => to_terraform(stack, files, &mut report, options),
         Target::Hot(version) => to_hot(stack, version, &mut report, options),
     });
     let configuration = written.filter(|_| options.on_refusal == OnRefusal::Partial || !report.blocks());
-    Conversion { report, configuration }
+    Conversion { report, configuration, map }
+}
+
+/// Gives the text of the map with all that it lacks, unless the given one has errors.
+pub fn change_cloud(stack: &mut Stack, change: &Move, report: &mut Report, options: &Options) -> Option<String> {
+    let (to, mut found) = (change.to?, Diagnostics::default());
+    let given = change.map.as_ref().map(|map| cloud::Map::read(map, &mut report.sources, &mut found));
+    let is_sound = !found.has_errors();
+    let map = cloud::change(stack, to, given.unwrap_or_default(), &mut found);
+    report.add(found, &options.allowed);
+    is_sound.then(|| map.write(to))
 }
 
 fn to_terraform(mut stack: Stack, files: &dyn Files, report: &mut Report, options: &Options) -> Configuration {

@@ -1,15 +1,15 @@
 //! The command line's grammar.
 
 use std::ffi::OsStr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::builder::{NonEmptyStringValueParser, PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use stackport::diagnostics::StandIn;
 use stackport::hot::read::version::VERSIONS;
 use stackport::hot::template::Version;
-use stackport::pipeline;
+use stackport::{cloud, pipeline};
 
 #[derive(Debug, Parser)]
 #[command(
@@ -62,6 +62,10 @@ pub struct Convert {
     /// Write what converts in spite of errors and losses, and mark each gap. The exit status is still 1
     #[arg(long)]
     pub partial: bool,
+
+    /// Start a table for --map, with each of the old cloud's values. It may be the file that --map names
+    #[arg(long, value_name = "FILE")]
+    pub write_map: Option<PathBuf>,
 
     #[command(flatten)]
     pub writing: Writing,
@@ -151,6 +155,14 @@ pub struct Writing {
     /// With --to hot, the heat_template_version to write [default: the oldest that suffices]
     #[arg(long, value_name = "VERSION", value_parser = hot_versions(), requires = "to")]
     hot_version: Option<Version>,
+
+    /// The cloud to move to [default: the only one that the target has, else the input's own]
+    #[arg(long, value_enum, requires = "to")]
+    cloud: Option<Cloud>,
+
+    /// A table of the new cloud's images, flavors, zones and the like
+    #[arg(long, value_name = "FILE", requires = "to")]
+    map: Option<PathBuf>,
 }
 
 #[derive(Debug, Args)]
@@ -211,6 +223,12 @@ pub enum Target {
     Hot,
 }
 
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Cloud {
+    Openstack,
+    Huawei,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Dialect {
     Hot,
@@ -231,6 +249,26 @@ fn forms(taken: &[Form]) -> impl TypedValueParser<Value = Form> + use<> {
 }
 
 impl Writing {
+    pub fn map(&self) -> Option<&Path> {
+        self.map.as_deref()
+    }
+
+    /// Ends the program as wrong usage if the options do not fit the target.
+    pub fn change(&self, target: Target, writes_map: bool) -> anyhow::Result<pipeline::Move> {
+        let to = self.cloud.map(|cloud| match cloud {
+            Cloud::Openstack => cloud::Cloud::OpenStack,
+            Cloud::Huawei => cloud::Cloud::Huawei,
+        });
+        let refuse = |message| Arguments::command().error(ErrorKind::ArgumentConflict, message).exit();
+        match (self.target(target).cloud(), to) {
+            (Some(own), Some(to)) if own != to => {
+                refuse("this target has no such cloud; leave out `--cloud`, or use `--to terraform`")
+            }
+            (None, None) if writes_map || self.map.is_some() => refuse("a map is for a change of cloud; add `--cloud`"),
+            _ => Ok(pipeline::Move { to, map: self.map().map(super::input::document).transpose()? }),
+        }
+    }
+
     pub fn target(&self, target: Target) -> pipeline::Target {
         match target {
             Target::Terraform => pipeline::Target::Terraform,

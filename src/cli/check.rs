@@ -37,13 +37,14 @@ pub fn run(arguments: &Check, format: Format) -> anyhow::Result<Outcome> {
     let setting = Setting::load(&arguments.reading)?;
     // Only Heat has environments.
     let only = arguments.reading.from.or((!arguments.reading.environments.is_empty()).then_some(Dialect::Hot));
+    let change = arguments.to.map(|target| arguments.writing.change(target, false)).transpose()?.unwrap_or_default();
     let mut checked = Vec::new();
     for input in &arguments.inputs {
         let found =
             if input.is_dir() { search(input, &setting, only)? } else { vec![(input.clone(), setting.open(input))] };
         for (path, opened) in found {
             let report = match opened {
-                Ok(opened) => check(opened, arguments),
+                Ok(opened) => check(opened, arguments, &change),
                 Err(error) => unreadable(&error),
             };
             checked.push(Checked { path, report });
@@ -57,13 +58,13 @@ pub fn run(arguments: &Check, format: Format) -> anyhow::Result<Outcome> {
     Ok(outcome)
 }
 
-fn check(Opened { request, disk, stack_name }: Opened, arguments: &Check) -> Report {
+fn check(Opened { request, disk, stack_name }: Opened, arguments: &Check, change: &pipeline::Move) -> Report {
     match arguments.to {
         None => pipeline::check(&request, &disk),
         Some(target) => {
             let options =
                 Options { stack_name, allowed: arguments.allowed.stand_ins(), on_refusal: OnRefusal::Nothing };
-            pipeline::convert(&request, &disk, arguments.writing.target(target), &options).report
+            pipeline::convert(&request, &disk, arguments.writing.target(target), change, &options).report
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::anyhow;
+use anyhow::{Context, anyhow, ensure};
 use serde_json::json;
 use stackport::model::Sensitivity;
 use stackport::pipeline::{self, Conversion, OnRefusal, Options, Report};
@@ -21,14 +21,18 @@ enum Delivery<'a> {
 }
 
 pub fn run(arguments: &Convert, format: Format) -> anyhow::Result<Outcome> {
+    let change = arguments.writing.change(arguments.to, arguments.write_map.is_some())?;
     let Opened { request, disk, stack_name } = Setting::load(&arguments.reading)?.open(&arguments.input)?;
     let options = Options {
         stack_name,
         allowed: arguments.allowed.stand_ins(),
         on_refusal: if arguments.partial { OnRefusal::Partial } else { OnRefusal::Nothing },
     };
-    let Conversion { report, configuration } =
-        pipeline::convert(&request, &disk, arguments.writing.target(arguments.to), &options);
+    let Conversion { report, configuration, map } =
+        pipeline::convert(&request, &disk, arguments.writing.target(arguments.to), &change, &options);
+    if let Some((path, text)) = arguments.write_map.as_ref().zip(map) {
+        write_map(path, &text, arguments)?;
+    }
 
     let delivery = match (configuration, &arguments.output) {
         (None, _) => Delivery::Nowhere,
@@ -47,6 +51,17 @@ pub fn run(arguments: &Convert, format: Format) -> anyhow::Result<Outcome> {
         Format::Json => show_json(&report, &delivery, outcome)?,
     }
     Ok(outcome)
+}
+
+/// A map that was read loses no entry, so it may be replaced.
+fn write_map(path: &Path, text: &str, arguments: &Convert) -> anyhow::Result<()> {
+    let may_replace = arguments.force || arguments.writing.map() == Some(path);
+    ensure!(
+        may_replace || !path.exists(),
+        "{0} exists; add to it with `--map {0}`, or name another file",
+        path.display()
+    );
+    std::fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))
 }
 
 fn one_file(configuration: &Configuration) -> anyhow::Result<String> {

@@ -70,6 +70,7 @@ codes! {
     ConfigId "config-id",
     Lifecycle "lifecycle",
     Handling "handling",
+    OtherCloud "other-cloud",
     Unicode "unicode",
     NotCompared "not-compared",
 }

@@ -9,6 +9,7 @@ pub enum StandIn {
     DropProperties,
     LooseRandom,
     FloatingIpAddress,
+    SharedGateway,
     FixedInputs,
     LookupAsInput,
     FileAsInput,
@@ -20,7 +21,7 @@ pub enum StandIn {
 }
 
 impl StandIn {
-    pub const ALL: [Self; 15] = [
+    pub const ALL: [Self; 16] = [
         Self::LooseOutputs,
         Self::ConfigAsText,
         Self::ApplyUserData,
@@ -28,6 +29,7 @@ impl StandIn {
         Self::DropProperties,
         Self::LooseRandom,
         Self::FloatingIpAddress,
+        Self::SharedGateway,
         Self::FixedInputs,
         Self::LookupAsInput,
         Self::FileAsInput,
@@ -47,6 +49,7 @@ impl StandIn {
             Self::DropProperties => "drop-properties",
             Self::LooseRandom => "loose-random",
             Self::FloatingIpAddress => "floating-ip-address",
+            Self::SharedGateway => "shared-gateway",
             Self::FixedInputs => "fixed-inputs",
             Self::LookupAsInput => "lookup-as-input",
             Self::FileAsInput => "file-as-input",
@@ -68,6 +71,7 @@ impl StandIn {
             Self::DropProperties => "builds the resource without this property",
             Self::LooseRandom => "draws from the same characters with the nearest minimum counts",
             Self::FloatingIpAddress => "adds a variable that takes the floating IP's address",
+            Self::SharedGateway => "lets all servers reach the internet as far as their security groups allow",
             Self::FixedInputs => "writes the template for the given or default value, and for no other",
             Self::LookupAsInput => "adds a parameter that takes what was looked up",
             Self::FileAsInput => "adds a parameter that takes the file's content",

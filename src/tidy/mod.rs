@@ -9,13 +9,16 @@ mod secrets;
 mod unicode;
 
 use crate::diagnostics::Diagnostics;
-use crate::model::Stack;
+use crate::model::{Module, Stack};
+
+/// Drops the look-ups and dependencies that are not needed.
+pub fn prune(module: &mut Module) {
+    lookups::drop_unused(module);
+    dependencies::drop_implied(module);
+}
 
 pub fn tidy(stack: &mut Stack, diagnostics: &mut Diagnostics) {
-    for module in [&mut stack.root].into_iter().chain(stack.modules.values_mut()) {
-        lookups::drop_unused(module);
-        dependencies::drop_implied(module);
-    }
+    [&mut stack.root].into_iter().chain(stack.modules.values_mut()).for_each(prune);
     secrets::spread(stack, diagnostics);
     unicode::report(stack, diagnostics);
 }
