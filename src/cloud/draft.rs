@@ -7,7 +7,9 @@ use super::kind::Kind;
 use super::map::Map;
 use super::{Cloud, modules, view};
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Span, StandIn};
-use crate::model::{Address, Body, BodyItem, Expr, ExprKind, Mode, Module, Repetition, Resource, Stack, Type};
+use crate::model::{
+    Address, Body, BodyItem, Expr, ExprKind, Item, Local, Mode, Module, Reference, Repetition, Resource, Stack, Type,
+};
 
 /// Attributes of a source's servers and subnets that only hooks read. No template can spell them.
 pub const FIRST_PORT: &str = "first port";
@@ -85,6 +87,7 @@ pub struct Draft<'a, 'w> {
     pub fate: Fate,
     /// Further resources that the source becomes.
     pub companions: Vec<Resource>,
+    pub locals: Vec<Local>,
     /// What each of the source's attributes is now, as the source's own arguments would say it. It may read resources
     /// of the old vocabulary. A gap stands for a part that is lost.
     pub exports: IndexMap<String, Expr>,
@@ -188,10 +191,26 @@ impl<'a> Draft<'a, '_> {
         self.add_repeated(Mode::Managed, type_name, suffix, self.source.repetition.clone(), body)
     }
 
-    pub fn look_up(&mut self, type_name: &str, suffix: &str, body: Body) -> Expr {
-        let is_constant = body.expressions().into_iter().all(Expr::is_closed);
-        let repetition = if is_constant { Repetition::Once } else { self.source.repetition.clone() };
-        self.add_repeated(Mode::Data, type_name, suffix, repetition, body)
+    /// A look-up is made only if the source is, and is named after the input that it reads.
+    pub fn look_up(&mut self, type_name: &str, body: Body) -> Expr {
+        if self.source.repetition != Repetition::Once {
+            return self.add_repeated(Mode::Data, type_name, "", self.source.repetition.clone(), body);
+        }
+        let input = body.expressions().into_iter().flat_map(Expr::references).find_map(|read| match read {
+            Reference::Input(name) => Some(name.clone()),
+            _ => None,
+        });
+        self.share(Mode::Data, type_name, input.as_deref().unwrap_or(self.label()), body)
+    }
+
+    pub fn add_local(&mut self, suffix: &str, value: Expr) -> Expr {
+        let mut name = format!("{}{suffix}", self.label());
+        let items = self.module.items.iter().chain(&self.module.lookups);
+        while items.clone().any(|item| matches!(item, Item::Local(local) if local.name == name)) {
+            name.push_str(suffix);
+        }
+        self.locals.push(Local { name: name.clone(), value, comments: Vec::new(), span: self.source.span });
+        Reference::Local(name).into()
     }
 
     pub fn add_repeated(
@@ -269,7 +288,7 @@ impl<'a> Draft<'a, '_> {
             }
             _ => {
                 let filters = view::body([("network_id", Some(network))]);
-                self.look_up(&Kind::Subnet.type_name(), "", filters).attribute("subnet_id")
+                self.look_up(&Kind::Subnet.type_name(), filters).attribute("subnet_id")
             }
         }
     }

@@ -39,7 +39,11 @@ pub fn all(module: &mut Module, successors: &Successors, work: &mut Work) {
     let mut follower = Follower { successors, work, span: Span::NONE, stand_in: Some(StandIn::LooseOutputs), depth: 0 };
     for output in &mut module.outputs {
         follower.span = output.span;
+        let was_whole = !output.value.has_gap();
         follower.change(&mut output.value);
+        if was_whole && output.value.has_gap() {
+            output.value = loosened(output.value.clone());
+        }
         output.depends_on = follower.waits(&output.depends_on, None);
     }
     follower.stand_in = None;
@@ -58,6 +62,15 @@ pub fn all(module: &mut Module, successors: &Successors, work: &mut Work) {
     }
     follower.span = Span::NONE;
     module.expressions_mut().into_iter().for_each(|expr| follower.change(expr));
+}
+
+/// Null takes the place of each item or entry that has a lost part.
+fn loosened(value: Expr) -> Expr {
+    match value.kind {
+        _ if !value.has_gap() => value,
+        ExprKind::List(_) | ExprKind::Map(_) => value.map_parts(loosened),
+        _ => Expr::null().at(value.span),
+    }
 }
 
 /// Puts `new` wherever `old` stands.
@@ -185,7 +198,7 @@ impl<'a> Follower<'a, '_> {
         };
         let loss = Diagnostic::loss(Code::UnsupportedAttribute, span, cause).cure(cure);
         self.work.diagnostics.push(Diagnostic { stand_in: self.stand_in, ..loss });
-        if self.stand_in.is_some() { Expr::null() } else { Expr::gap() }.at(span)
+        Expr::gap().at(span)
     }
 
     /// A chain that starts at the old resource, with the export in place of its first attribute.

@@ -31,7 +31,7 @@ impl Inputs {
 
     /// What stands for one of the old cloud's values. `what` is its noun, and may say that an id is meant.
     pub fn instead_of(&mut self, kind: Foreign, what: &str, old: &str, span: Span) -> Expr {
-        let description = format!("The {what} on {} that stands for {old}", self.to.title());
+        let description = format!("The {what} to use on {}; the source had {old}", self.to.title());
         let new = self.map.meet(kind, old).map(Value::Text);
         let short = old.strip_prefix("data.").and_then(|address| address.rsplit('.').next()).unwrap_or(old);
         self.add(&format!("{}_{short}", kind.noun()), Type::Text, &description, new, span)

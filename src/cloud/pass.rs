@@ -87,8 +87,9 @@ fn run(module: &mut Module, work: &mut Work, direction: Direction) {
                 Some((table, common)) => {
                     let mut draft = start(&before, source, table, direction, &mut yard, work);
                     fill(&mut draft, table, common, direction);
+                    let locals = std::mem::take(&mut draft.locals);
                     let (made, successor) = finish(draft);
-                    items.extend(made.into_iter().map(Item::Resource));
+                    items.extend(made.into_iter().map(Item::Resource).chain(locals.into_iter().map(Item::Local)));
                     successors.insert(source.address.clone(), Some(successor));
                 }
                 None if leaving.is_some() && source.address.mode != Mode::Data => {
@@ -99,7 +100,10 @@ fn run(module: &mut Module, work: &mut Work, direction: Direction) {
             }
         }
     }
-    module.items.extend(yard.shared.into_iter().map(Item::Resource));
+    for shared in yard.shared {
+        let is_lookup = shared.address.mode == Mode::Data && module.home.is_none();
+        if is_lookup { &mut module.lookups } else { &mut module.items }.push(Item::Resource(shared));
+    }
     hand_on_comments(module, &before, &successors);
     follow::all(module, &successors, work);
 }
@@ -136,7 +140,7 @@ fn start<'a, 'w>(
     let type_name = if direction == Direction::Read { table.kind.type_name() } else { table.type_name.to_owned() };
     let address = yard.claim(table.mode, &type_name, &source.address.label);
     let main = Resource { address, provider: None, body: Body::default(), ..source.clone() };
-    let (companions, exports) = Default::default();
+    let (companions, locals, exports) = Default::default();
     Draft {
         module,
         source,
@@ -145,6 +149,7 @@ fn start<'a, 'w>(
         main,
         fate: Fate::Kept,
         companions,
+        locals,
         exports,
         yard,
         work,

@@ -252,12 +252,15 @@ pub static VOCABULARY: Vocabulary = Vocabulary {
             ],
         )
         .write(write::existing_subnet),
-        Table::lookup(Kind::Router, "huaweicloud_vpc", &[same("name"), field("id", "router")]).read(read::existing_vpc),
+        Table::lookup(Kind::Router, "huaweicloud_vpc", &[same("name"), field("id", "router")])
+            .read(read::existing_vpc)
+            .write(write::existing_vpc),
         Table::lookup(
             Kind::Firewall,
             "huaweicloud_networking_secgroup",
             &[field("name", "firewall_name"), field("secgroup_id", "firewall")],
         ),
+        Table::lookup(Kind::Address, EIP, &[attribute("public_ip", "address")]).read(read::existing_eip),
         Table::lookup(Kind::Image, "huaweicloud_images_image", &[field("name", "image_name"), same("most_recent")]),
     ],
 };

@@ -2,6 +2,7 @@
 
 use super::{EIP, SERVER};
 use crate::cloud::draft::{Draft, take};
+use crate::cloud::kind::Kind;
 use crate::cloud::{firewall, view};
 use crate::model::{Body, BodyItem, Expr};
 
@@ -14,6 +15,19 @@ pub fn subnet(draft: &mut Draft) {
 
 pub fn existing_vpc(draft: &mut Draft) {
     draft.export("id", draft.own().attribute("id"));
+}
+
+/// Only an address that is built here is found, as that of a server.
+pub fn existing_eip(draft: &mut Draft) {
+    let address = draft.take("public_ip").unwrap_or_else(Expr::null);
+    draft.dissolve(None);
+    let id = match (view::owner(&address, EIP), view::owner(&address, SERVER)) {
+        (Some(eip), _) => eip.attribute("id"),
+        (_, Some(server)) => server.attribute("eip_id"),
+        (None, None) => return draft.out_of_view(&address, "a server"),
+    };
+    draft.export("id", id);
+    draft.export("public_ip", address);
 }
 
 /// Huawei's default rules allow all that leaves, and all between the group's members.
@@ -107,13 +121,15 @@ fn public_address(draft: &mut Draft) {
     if draft.take("eip_type").is_some() {
         let body = bandwidth(draft);
         let public = draft.add_public_address(port, body);
+        draft.export("eip_id", public.clone().attribute("id"));
         draft.export("public_ip", public.attribute("address"));
     } else if let Some(id) = draft.take("eip_id") {
         let Some(eip) = view::owner(&id, EIP) else { return draft.out_of_view(&id, "a public address") };
         let address = eip.attribute("address");
         let body = view::body([("address", Some(address.clone())), ("port", Some(port))]);
-        draft.add(&crate::cloud::kind::Kind::Binding.type_name(), "", body);
+        draft.add(&Kind::Binding.type_name(), "", body);
         draft.export("public_ip", address);
+        draft.export("eip_id", id);
     }
 }
 
@@ -137,7 +153,7 @@ pub fn eip(draft: &mut Draft) {
         }
         if let Some(port) = take(&mut block, "port_id") {
             let body = view::body([("address", Some(draft.own().attribute("address"))), ("port", Some(port))]);
-            draft.add(&crate::cloud::kind::Kind::Binding.type_name(), "", body);
+            draft.add(&Kind::Binding.type_name(), "", body);
         }
         draft.drop_rest(block);
     }

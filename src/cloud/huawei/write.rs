@@ -5,7 +5,7 @@ use crate::cloud::draft::{Draft, take};
 use crate::cloud::kind::Kind;
 use crate::cloud::{firewall, view};
 use crate::diagnostics::Span;
-use crate::model::{Expr, For, Function, Mode, Module, Resource, Type};
+use crate::model::{Body, Expr, ExprKind, For, Function, Mode, Module, Reference, Repetition, Resource, Type};
 
 fn name(draft: &mut Draft) {
     draft.fill("name", |draft| {
@@ -54,24 +54,54 @@ pub fn subnet(draft: &mut Draft) {
     }
 }
 
-/// The look-up takes only the network id, so a subnet id is first found among all subnets.
 pub fn existing_subnet(draft: &mut Draft) {
-    let Some(wanted) = draft.take("subnet_id") else { return };
-    let all = draft.share(Mode::Data, "huaweicloud_vpc_subnets", "all", Default::default()).attribute("subnets");
-    let each = Expr::bound("subnet", Type::Any);
-    let find = |id: Expr| {
-        let found =
-            For::list("subnet", all, each.clone().attribute("id")).only_if(each.attribute("ipv4_subnet_id").equals(id));
-        Expr::from(found).index(Expr::integer(0))
-    };
-    let id = match wanted.kind {
-        crate::model::ExprKind::Conditional(test, id, otherwise) if otherwise.is_null() => {
-            test.choose(find(*id), Expr::null())
+    let subnet_id = draft.take("subnet_id");
+    draft.set("ipv4_subnet_id", subnet_id);
+    find_among_all(draft, "subnet");
+}
+
+pub fn existing_vpc(draft: &mut Draft) {
+    find_among_all(draft, "vpc");
+}
+
+/// Finds an object by either id in the list of all, since the look-up of one subnet does not take its subnet id.
+fn find_among_all(draft: &mut Draft, noun: &str) {
+    if !draft.has("id") && !draft.has("ipv4_subnet_id") {
+        return;
+    }
+    let each = Expr::bound(noun, Type::Any);
+    let filters = ["id", "ipv4_subnet_id", "name", "cidr"]
+        .map(|name| Some((each.clone().attribute(name), draft.main.body.get(name)?.clone())));
+    let filters: Vec<_> = filters.into_iter().flatten().collect();
+    let matches = match filters.as_slice() {
+        [(own, only)] => own.clone().equals(only.clone()),
+        [(id, Expr { kind: ExprKind::Conditional(test, value, _), .. }), (name, other)]
+            if *other == Expr::clone(test).choose(Expr::null(), Expr::clone(value)) =>
+        {
+            Expr::call(Function::Contains, [Expr::list([id.clone(), name.clone()]), Expr::clone(value)])
         }
-        _ => find(wanted),
+        _ => filters.iter().fold(Expr::bool(true), |all, (own, value)| {
+            all.and(value.clone().equals(Expr::null()).or(own.clone().equals(value.clone())))
+        }),
     };
-    draft.main.body.remove("id");
-    draft.set("id", id);
+    let plural = format!("{}s", draft.main.address.type_name);
+    let all = draft.add_repeated(Mode::Data, &plural, "", Repetition::Once, Body::default());
+    // The list must not be read before the object is built.
+    let built = matches.references().filter(|read| matches!(read, Reference::Resource(_) | Reference::Module(_)));
+    let built: Vec<_> = built.cloned().map(Expr::from).collect();
+    for list in &mut draft.companions {
+        list.depends_on.clone_from(&built);
+    }
+    let found = For::list(noun, all.attribute(&format!("{noun}s")), each).only_if(matches);
+    let mut found = Expr::from(found).through(Function::One);
+    if draft.source.repetition == Repetition::Once {
+        found = draft.add_local(&format!("_{noun}"), found);
+    }
+    let (own, exports) = (draft.own(), std::mem::take(&mut draft.exports));
+    draft.dissolve(None);
+    for (name, value) in exports {
+        draft.export(&name, value.rewrite(&mut |part| if part == own { found.clone() } else { part }));
+    }
 }
 
 /// Huawei's default rules would also let the members reach one another, so they always go.

@@ -112,7 +112,7 @@ pub fn floating_ip(draft: &mut Draft) {
 
 pub fn balancer(draft: &mut Draft) {
     if let Some(network) = draft.take("vip_network_id").filter(|_| !draft.has("subnet_id")) {
-        let subnet = draft.look_up(&Kind::Subnet.type_name(), "", view::body([("network_id", Some(network))]));
+        let subnet = draft.look_up(&Kind::Subnet.type_name(), view::body([("network_id", Some(network))]));
         draft.set("subnet_id", subnet.attribute("subnet_id"));
     }
 }

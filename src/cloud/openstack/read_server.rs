@@ -118,9 +118,8 @@ fn interfaces(draft: &mut Draft) {
             (None, None) => {
                 let id = take(&mut nic, "uuid");
                 let filters = view::body([("network_id", id.clone()), ("name", name.clone())]);
-                let found = name
-                    .as_ref()
-                    .map(|_| draft.look_up(&Kind::Subnet.type_name(), "", filters).attribute("network_id"));
+                let found =
+                    name.as_ref().map(|_| draft.look_up(&Kind::Subnet.type_name(), filters).attribute("network_id"));
                 let groups = by_name.get_or_insert_with(|| groups_by_name(draft, named.clone())).clone();
                 Interface { network: found.or(id), address: take(&mut nic, "fixed_ip_v4"), groups }
             }
@@ -182,9 +181,7 @@ fn groups_by_name(draft: &mut Draft, names: Option<Expr>) -> Expr {
         Expr::list(names.iter().map(|name| match (view::owner(name, GROUP), name.as_text()) {
             (Some(own), _) => own.attribute("id"),
             (None, Some(name)) => firewall::existing(draft, name),
-            (None, None) => {
-                draft.look_up(&group, "", view::body([("firewall_name", Some(name.clone()))])).attribute("id")
-            }
+            (None, None) => draft.look_up(&group, view::body([("firewall_name", Some(name.clone()))])).attribute("id"),
         }))
     });
     firewall::or_default(draft, ids)

@@ -116,7 +116,7 @@ fn disks(draft: &mut Draft) {
         return;
     }
     let image = match (draft.main.body.get("image_id").cloned(), draft.main.body.get("image_name").cloned()) {
-        (None, name @ Some(_)) => Some(draft.look_up(IMAGE, "", view::body([("name", name)])).attribute("id")),
+        (None, name @ Some(_)) => Some(draft.look_up(IMAGE, view::body([("name", name)])).attribute("id")),
         (id, _) => id,
     };
     let device = |source, destination, index, size, ty, deletes| {
