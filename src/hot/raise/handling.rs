@@ -18,6 +18,7 @@ pub fn strip(scope: &mut Scope, module: &mut Module) -> Vec<Reference> {
             read.extend(strip_resource(scope, resource));
         }
     }
+    workstation::loosen_outputs(scope, module);
     workstation::remove_unread(module, &spent);
     workstation::leave_keys_to_nova(scope, module);
     read
@@ -26,10 +27,10 @@ pub fn strip(scope: &mut Scope, module: &mut Module) -> Vec<Reference> {
 fn strip_resource(scope: &mut Scope, resource: &mut Resource) -> Vec<Reference> {
     scope.span = resource.span;
     let read = resource.expressions().into_iter().flat_map(Expr::references);
-    let writes_files = workstation::writes_files(resource);
-    let read = read.filter(|_| writes_files || !resource.provisioners.is_empty()).cloned().collect();
-    if writes_files {
-        workstation::report_files(scope, resource);
+    let works_outside = workstation::works_outside(resource);
+    let read = read.filter(|_| works_outside || !resource.provisioners.is_empty()).cloned().collect();
+    if works_outside {
+        workstation::report_work(scope, resource);
     }
     handling::strip_resource(scope, resource);
     if resource.lifecycle.create_before_destroy {

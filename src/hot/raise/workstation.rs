@@ -9,21 +9,48 @@ use crate::model::{Expr, ExprKind, Item, Mode, Module, Reference, Repetition, Re
 
 const KEY_PAIR: &str = "openstack_compute_keypair_v2";
 const FILE_WRITERS: [&str; 3] = ["local_file", "local_sensitive_file", "template_dir"];
+/// They log in to servers and install software there, as a provisioner does.
+const INSTALLERS: [&str; 1] = ["rke_cluster"];
 
-pub fn writes_files(resource: &Resource) -> bool {
-    resource.address.mode == Mode::Managed && FILE_WRITERS.contains(&resource.address.type_name.as_str())
+pub fn works_outside(resource: &Resource) -> bool {
+    resource.address.mode == Mode::Managed
+        && FILE_WRITERS.iter().chain(&INSTALLERS).any(|name| *name == resource.address.type_name)
 }
 
-/// Whether the resource is there only to write files or to run provisioners.
+/// Whether the resource is there only to write files, to install software or to run provisioners.
 pub fn only_works_there(resource: &Resource) -> bool {
     let holds_nothing = ["null_resource", "terraform_data"].contains(&resource.address.type_name.as_str());
-    writes_files(resource) || holds_nothing && !resource.provisioners.is_empty()
+    works_outside(resource) || holds_nothing && !resource.provisioners.is_empty()
 }
 
-pub fn report_files(scope: &mut Scope, resource: &Resource) {
-    let cause = format!("Heat writes no file on your machine, as this `{}` does", resource.address.type_name);
-    let loss = Diagnostic::loss(Code::UnsupportedType, resource.span, cause).cure("make the content an output");
+pub fn report_work(scope: &mut Scope, resource: &Resource) {
+    let name = resource.address.type_name.as_str();
+    let (cause, cure) = if INSTALLERS.contains(&name) {
+        (
+            format!("Heat does not log in to servers to install software, as this `{name}` does"),
+            "run its tool after the stack",
+        )
+    } else {
+        (format!("Heat writes no file on your machine, as this `{name}` does"), "make the content an output")
+    };
+    let loss = Diagnostic::loss(Code::UnsupportedType, resource.span, cause).cure(cure);
     scope.report(loss.stand_in(StandIn::DropProvisioners));
+}
+
+/// An output cannot tell of work that is not done. A file's content needs no file.
+pub fn loosen_outputs(scope: &mut Scope, module: &mut Module) {
+    let is_undone = |item: &&Item| matches!(item, Item::Resource(resource) if works_outside(resource));
+    let undone: Vec<_> = module.items.iter().filter(is_undone).filter_map(Item::reference).collect();
+    let tells = |part: &Expr| {
+        matches!(&part.kind, ExprKind::Attribute(base, name)
+            if !name.contains("content") && base.as_reference().is_some_and(|read| undone.contains(read)))
+    };
+    for output in module.outputs.iter_mut().filter(|output| output.value.descendants().any(tells)) {
+        let loss =
+            Diagnostic::loss(Code::UnsupportedAttribute, output.value.span, "this tells of work that Heat does not do");
+        scope.report(loss.cure("remove the output").stand_in(StandIn::LooseOutputs));
+        output.value = Expr::null();
+    }
 }
 
 /// Takes out those of these resources that nothing else reads. What waited for one waits for all that it needed.

@@ -125,7 +125,7 @@ pub fn definition(scope: &mut Scope, resource: &Resource) -> Option<Definition> 
         (None, name) if random_names::TYPES.contains(&name) => random_names::draw(scope, &mut draft),
         (None, "time_sleep") => delay::delay(scope, &mut draft),
         // It has been reported, and stays for those that read its arguments.
-        (None, _) if super::workstation::writes_files(resource) => {
+        (None, _) if super::workstation::works_outside(resource) => {
             scope.waits.extend(resource.expressions().into_iter().flat_map(Expr::references).cloned());
             draft.fields = Fields::new(Expr::object::<&str>([]));
             "OS::Heat::None"
