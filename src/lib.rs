@@ -19,6 +19,7 @@ pub mod eval;
 
 pub mod catalog;
 
+pub mod lowering;
 pub mod tidy;
 
 pub mod cloud;

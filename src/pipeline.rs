@@ -10,13 +10,14 @@ use crate::hot::lower::StackName;
 use crate::hot::template::{Bundle, Version};
 use crate::model::Stack;
 use crate::terraform::Configuration;
-use crate::{hot, terraform, tidy};
+use crate::{hot, terraform, tidy, tosca};
 
 /// What the user gave, in one of the dialects.
 #[derive(Clone, Debug)]
 pub enum Request {
     Hot(hot::read::Request),
     Terraform(terraform::read::Request),
+    Tosca(tosca::read::Request),
 }
 
 /// What a conversion writes.
@@ -110,6 +111,7 @@ pub fn check(request: &Request, files: &dyn Files) -> Report {
     match request {
         Request::Hot(request) => drop(checked_hot(request, files, &mut sources, &mut diagnostics)),
         Request::Terraform(request) => drop(checked_terraform(request, files, &mut sources, &mut diagnostics)),
+        Request::Tosca(request) => check_tosca(request, files, &mut sources, &mut diagnostics),
     }
     let soften = |diagnostic: Diagnostic| match diagnostic.severity {
         Severity::Loss => Diagnostic { severity: Severity::Warning, stand_in: None, ..diagnostic },
@@ -132,10 +134,11 @@ pub fn load_values(request: &Request, files: &dyn Files, stack_name: StackName) 
     {
         stack.give(&input, name.as_str().into());
     }
+    let tool = if matches!(request, Request::Tosca(_)) { "AOS" } else { "Heat" };
     let weigh = |found: Diagnostic| match found.severity {
         Severity::Note => None,
         Severity::Loss => {
-            let cause = format!("this is not evaluated as Heat would: {}", found.cause);
+            let cause = format!("this is not evaluated as {tool} would: {}", found.cause);
             Some(Diagnostic { severity: Severity::Warning, cause, cure: None, stand_in: None, ..found })
         }
         Severity::Warning | Severity::Error => Some(found),
@@ -167,6 +170,14 @@ fn load_with(lower: Lowering, request: &Request, files: &dyn Files, options: &Op
         }
         Request::Terraform(request) => {
             checked_terraform(request, files, &mut sources, &mut diagnostics).filter(|_| goes_on(&diagnostics))
+        }
+        Request::Tosca(request) => {
+            let bundle = checked_tosca(request, files, &mut sources, &mut diagnostics);
+            bundle.filter(|_| goes_on(&diagnostics)).map(|bundle| {
+                let mut stack = tosca::lower::lower(&bundle, &options.stack_name, &mut diagnostics);
+                tidy::tidy(&mut stack, &mut diagnostics);
+                stack
+            })
         }
     };
     let diagnostics: Diagnostics = diagnostics.into_iter().map(|found| settle(found, &options.allowed)).collect();
@@ -258,6 +269,35 @@ fn checked_hot(
     let bundle = hot::read::read(request, files, sources, diagnostics)?;
     hot::check::check(&bundle, diagnostics);
     Some(bundle)
+}
+
+fn checked_tosca(
+    request: &tosca::read::Request,
+    files: &dyn Files,
+    sources: &mut Sources,
+    diagnostics: &mut Diagnostics,
+) -> Option<tosca::template::Bundle> {
+    let bundle = tosca::read::read(request, files, sources, diagnostics)?;
+    tosca::check::check(&bundle, diagnostics);
+    Some(bundle)
+}
+
+/// Only lowering knows the inputs that it adds, and so whether a given value is for none.
+fn check_tosca(
+    request: &tosca::read::Request,
+    files: &dyn Files,
+    sources: &mut Sources,
+    diagnostics: &mut Diagnostics,
+) {
+    let Some(bundle) = checked_tosca(request, files, sources, diagnostics).filter(|_| !diagnostics.has_errors()) else {
+        return;
+    };
+    let mut found = Diagnostics::default();
+    tosca::lower::lower(&bundle, &StackName { default: String::new(), given: None }, &mut found);
+    let is_of_the_source = |found: &Diagnostic| {
+        matches!(found.severity, Severity::Warning | Severity::Error) || found.code == Code::UnreadableFile
+    };
+    diagnostics.extend(found.into_iter().filter(is_of_the_source));
 }
 
 /// Makes a note of a loss whose stand-in is allowed, and offers the stand-in of any other.

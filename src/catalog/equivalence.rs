@@ -140,5 +140,5 @@ pub fn equivalence(type_name: &str) -> Option<&'static Equivalence> {
 
 /// Whether the provider treats empty text, an empty list and an empty map as an argument left out.
 pub fn ignores_empty_values(type_name: &str) -> bool {
-    type_name.starts_with("openstack_")
+    ["openstack_", "huaweicloud_"].iter().any(|provider| type_name.starts_with(provider))
 }

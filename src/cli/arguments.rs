@@ -38,7 +38,7 @@ pub enum Command {
     Diff(Diff),
     /// Draw what depends on what
     Graph(Graph),
-    /// List what becomes of Heat's resource types
+    /// List what becomes of Heat's and AOS's types
     Types(Types),
 }
 
@@ -145,7 +145,7 @@ pub struct Graph {
 
 #[derive(Debug, Args)]
 pub struct Types {
-    /// A type, such as OS::Nova::Server, whose properties and attributes to list
+    /// A type, such as OS::Nova::Server or HuaweiCloud.VPC.Subnet, whose properties and attributes to list
     #[arg(value_name = "TYPE")]
     pub name: Option<String>,
 }
@@ -183,7 +183,7 @@ pub struct Reading {
     #[arg(short = 'P', long = "parameter", value_name = "NAME=VALUE", value_parser = Assignment)]
     pub parameters: Vec<(String, String)>,
 
-    /// Values, which win over environments: a YAML or JSON map for Heat, a .tfvars file for Terraform
+    /// Values, which win over environments: a YAML or JSON map for Heat and AOS, a .tfvars file for Terraform
     #[arg(long = "var-file", value_name = "FILE")]
     pub value_files: Vec<PathBuf>,
 
@@ -233,6 +233,7 @@ enum Cloud {
 pub enum Dialect {
     Hot,
     Terraform,
+    Tosca,
 }
 
 const EVERY_STAND_IN: &str = "all";

@@ -10,7 +10,7 @@ use stackport::diagnostics::{Code, Diagnostic, Severity, Sources, Span, StandIn}
 use stackport::files::Document;
 use stackport::hot::read::{Content, recognise};
 use stackport::pipeline::{self, OnRefusal, Options, Report};
-use stackport::terraform;
+use stackport::{terraform, tosca};
 use walkdir::WalkDir;
 
 use super::arguments::{Check, Dialect, Format, Target};
@@ -83,12 +83,13 @@ fn search(
     let walk = WalkDir::new(folder).sort_by_file_name().into_iter();
     let mut found = Vec::new();
     let mut modules = IndexSet::new();
+    let is_wanted = |dialect| only.is_none_or(|only| only == dialect);
     for entry in walk.filter_entry(|entry| entry.depth() == 0 || !disk::is_hidden(entry.file_name())) {
         match entry {
             Err(error) => found.push((error.path().unwrap_or(folder).to_owned(), Err(error.into()))),
             Ok(entry) if entry.file_type().is_dir() => {}
             Ok(entry) if terraform::is_configuration(&entry.file_name().to_string_lossy()) => {
-                modules.extend(entry.path().parent().filter(|_| only != Some(Dialect::Hot)).map(Path::to_owned));
+                modules.extend(entry.path().parent().filter(|_| is_wanted(Dialect::Terraform)).map(Path::to_owned));
             }
             Ok(entry)
                 if entry.file_type().is_file()
@@ -96,7 +97,7 @@ fn search(
                     && only != Some(Dialect::Terraform) =>
             {
                 let document = input::document(entry.path());
-                if document.as_ref().map_or(true, is_template) {
+                if document.as_ref().map_or(true, |document| template_dialect(document).is_some_and(is_wanted)) {
                     found.push((entry.into_path(), document.and_then(|document| setting.open_document(document))));
                 }
             }
@@ -107,7 +108,7 @@ fn search(
     let extensions = TEMPLATE_EXTENSIONS.map(|extension| format!("*.{extension}")).join(", ");
     ensure!(
         !found.is_empty(),
-        "no Heat template is among the files {extensions} under {}, and no *.tf file is there",
+        "no Heat template or AOS blueprint is among the files {extensions} under {}, and no *.tf file is there",
         folder.display()
     );
     Ok(found)
@@ -130,8 +131,11 @@ fn roots(named: &Path, mut modules: Vec<(PathBuf, anyhow::Result<Opened>)>) -> V
 }
 
 /// Heat runs CloudFormation's format too, so a survey that passed over it would look better than it is.
-fn is_template(document: &Document) -> bool {
-    matches!(recognise(&document.bytes), Content::Template | Content::CloudFormation)
+fn template_dialect(document: &Document) -> Option<Dialect> {
+    match recognise(&document.bytes) {
+        Content::Template | Content::CloudFormation => Some(Dialect::Hot),
+        _ => tosca::read::recognise(&document.bytes).then_some(Dialect::Tosca),
+    }
 }
 
 fn has_template_extension(path: &Path) -> bool {

@@ -9,8 +9,9 @@ use stackport::hot::lower::StackName;
 use stackport::hot::read::Content;
 use stackport::pipeline::Request;
 use stackport::terraform::read::Root;
-use stackport::{hot, terraform};
+use stackport::{hot, terraform, tosca};
 
+use super::archive;
 use super::arguments::{Dialect, Reading};
 use super::disk::{self, Disk};
 
@@ -65,7 +66,8 @@ impl<'a> Setting<'a> {
         if !input.is_dir() {
             return self.open_document(document(input)?);
         }
-        ensure!(self.reading.from != Some(Dialect::Hot), "{} is a folder; name the template in it", input.display());
+        let may_be_terraform = self.reading.from.is_none_or(|from| from == Dialect::Terraform);
+        ensure!(may_be_terraform, "{} is a folder; name the template in it", input.display());
         let request = self.terraform(Root::Folder(input.to_owned()))?;
         let name = input.canonicalize().ok().and_then(|folder| Some(folder.file_name()?.to_owned()));
         Ok(Opened { request, disk: self.disk(input)?, stack_name: self.stack_name(name.as_deref()) })
@@ -74,9 +76,13 @@ impl<'a> Setting<'a> {
     pub fn open_document(&self, template: Document) -> anyhow::Result<Opened> {
         let folder = template.path.parent().filter(|folder| !folder.as_os_str().is_empty());
         let disk = self.disk(folder.unwrap_or(Path::new(".")))?;
-        let stack_name = self.stack_name(template.path.file_stem().filter(|stem| *stem != STANDARD_INPUT));
+        let stem = template.path.file_stem().filter(|stem| *stem != STANDARD_INPUT).map(Path::new);
+        let is_packed_twice = |stem: &&Path| stem.extension().is_some_and(|extension| extension == "tar");
+        let stack_name =
+            self.stack_name(stem.filter(is_packed_twice).and_then(Path::file_stem).or(stem.map(Path::as_os_str)));
         let request = match self.reading.from.unwrap_or_else(|| dialect_of(&template)) {
             Dialect::Terraform => self.terraform(Root::File(template))?,
+            Dialect::Tosca => self.tosca(template)?,
             Dialect::Hot => Request::Hot(hot::read::Request {
                 template,
                 environments: self.environments.clone(),
@@ -87,11 +93,24 @@ impl<'a> Setting<'a> {
         Ok(Opened { request, disk, stack_name })
     }
 
-    fn terraform(&self, root: Root) -> anyhow::Result<Request> {
+    fn refuse_environments(&self, tool: &str) -> anyhow::Result<()> {
         ensure!(
             self.is_shared || self.environments.is_empty(),
-            "`-e` is for Heat templates; give Terraform its values with `--var-file`"
+            "`-e` is for Heat templates; give {tool} its values with `--var-file`"
         );
+        Ok(())
+    }
+
+    fn tosca(&self, document: Document) -> anyhow::Result<Request> {
+        self.refuse_environments("a blueprint")?;
+        let unpacked = archive::is_archive(&document).then(|| archive::unpack(&document)).transpose()?;
+        let (blueprint, archive) = unpacked.map_or((document, None), |(blueprint, others)| (blueprint, Some(others)));
+        let (value_files, parameters) = (self.value_files.clone(), self.reading.parameters.clone());
+        Ok(Request::Tosca(tosca::read::Request { blueprint, archive, value_files, parameters }))
+    }
+
+    fn terraform(&self, root: Root) -> anyhow::Result<Request> {
+        self.refuse_environments("Terraform")?;
         let text = |(name, value): (OsString, OsString)| name.into_string().ok().zip(value.into_string().ok());
         let mut environment: Vec<_> = std::env::vars_os().filter_map(text).collect();
         environment.sort();
@@ -120,8 +139,11 @@ pub struct Opened {
     pub stack_name: StackName,
 }
 
-/// What is neither goes to Heat's reader, which tells what it seems to be.
+/// What is none of them goes to Heat's reader, which tells what it seems to be.
 fn dialect_of(document: &Document) -> Dialect {
+    if archive::is_archive(document) || tosca::read::recognise(&document.bytes) {
+        return Dialect::Tosca;
+    }
     let is_terraform = terraform::read::recognise(document)
         && (hot::read::recognise(&document.bytes) == Content::Other
             || document.path.file_name().is_some_and(|name| terraform::is_configuration(&name.to_string_lossy())));

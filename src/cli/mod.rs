@@ -1,5 +1,6 @@
 //! The edge of the program: arguments, the disk and the terminal.
 
+mod archive;
 mod arguments;
 mod check;
 mod console;

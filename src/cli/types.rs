@@ -3,8 +3,8 @@
 use anyhow::anyhow;
 use serde_json::json;
 use stackport::diagnostics::nearest;
-use stackport::hot::lower::coverage::{self, Coverage, Fate, Part};
-use stackport::hot::schema::{self, ResourceType};
+use stackport::lowering::coverage::{Coverage, Fate, Part, Parts};
+use stackport::{hot, tosca};
 
 use super::arguments::{Format, Types};
 use super::{Outcome, console};
@@ -14,36 +14,49 @@ const LOSS: &str = "not converted";
 pub fn run(arguments: &Types, format: Format) -> anyhow::Result<Outcome> {
     match &arguments.name {
         None => show_all(format)?,
-        Some(name) => show_one(schema::resource_type(name).ok_or_else(|| unknown(name))?, format)?,
+        Some(name) => show_one(find(name).ok_or_else(|| unknown(name))?, format)?,
     }
     Ok(Outcome::Done)
 }
 
+fn all() -> Vec<Coverage> {
+    hot::lower::coverage::all().into_iter().chain(tosca::lower::coverage::all()).collect()
+}
+
+fn find(name: &str) -> Option<(Coverage, Parts)> {
+    use {hot::lower::coverage as of_heat, tosca::lower::coverage as of_aos};
+    match tosca::template::unprefixed(name) {
+        Some(name) => tosca::schema::element_type(name).map(|ty| (of_aos::of(ty), of_aos::parts(ty))),
+        None => hot::schema::resource_type(name).map(|ty| (of_heat::of(ty), of_heat::parts(ty))),
+    }
+}
+
 fn unknown(name: &str) -> anyhow::Error {
-    let names = || schema::resource_types().map(|ty| ty.name);
-    let ending = format!("::{}", name.to_lowercase());
-    let mut meant: Vec<&str> = names().filter(|whole| whole.to_lowercase().ends_with(&ending)).collect();
+    let all = all();
+    let names = || all.iter().map(|ty| ty.name.as_str());
+    let endings = ["::", "."].map(|separator| format!("{separator}{}", name.to_lowercase()));
+    let mut meant: Vec<&str> =
+        names().filter(|whole| endings.iter().any(|ending| whole.to_lowercase().ends_with(ending))).collect();
     if meant.is_empty() {
         meant.extend(nearest(name, names()));
     }
     match meant.as_slice() {
-        [] => anyhow!("Heat has no type `{name}`; `stackport types` lists all that it has"),
-        _ => anyhow!("Heat has no type `{name}`; did you mean `{}`?", meant.join("` or `")),
+        [] => anyhow!("there is no type `{name}`; `stackport types` lists them all"),
+        _ => anyhow!("there is no type `{name}`; did you mean `{}`?", meant.join("` or `")),
     }
 }
 
 fn show_all(format: Format) -> anyhow::Result<()> {
-    let all = coverage::all();
+    let all = all();
     if format == Format::Json {
         return console::document(&json!({ "ok": true, "types": all }));
     }
-    let rows: Vec<_> = all.iter().map(|each| (each.name, becomes(each))).collect();
+    let rows: Vec<_> = all.iter().map(|each| (each.name.as_str(), becomes(each))).collect();
     let converted = all.iter().filter(|each| each.becomes.is_some()).count();
     console::result(&format!("{}\n{converted} of {} types convert.\n", columns("", &rows), all.len()))
 }
 
-fn show_one(ty: &ResourceType, format: Format) -> anyhow::Result<()> {
-    let (coverage, parts) = (coverage::of(ty), coverage::parts(ty));
+fn show_one((coverage, parts): (Coverage, Parts), format: Format) -> anyhow::Result<()> {
     if format == Format::Json {
         return console::document(&json!({
             "ok": true,

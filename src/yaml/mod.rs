@@ -5,13 +5,16 @@ mod comments;
 mod events;
 mod json;
 mod scalar;
+pub mod secrets;
+pub mod shape;
 #[cfg(test)]
 mod tests;
 pub mod write;
 
 use indexmap::IndexMap;
 
-use crate::diagnostics::{Code, Diagnostic, FileId, Span};
+use crate::diagnostics::{Code, Diagnostic, Diagnostics, FileId, Sources, Span};
+use crate::files::Document;
 use crate::model::{Comments, Value};
 pub(crate) use events::{Event, EventKind, Style};
 
@@ -79,6 +82,22 @@ pub fn parse_json(text: &str, file: FileId) -> Result<Tree, SyntaxError> {
 /// The events of text that is no file, for a reader with other rules than Heat's.
 pub(crate) fn events(text: &str) -> Result<Vec<Event>, SyntaxError> {
     events::events(Excerpt { text, start: 0, file: Span::NONE.file })
+}
+
+/// Adds the document to the sources, and reports what is wrong with its syntax.
+pub fn load(
+    document: &Document,
+    parser: fn(&str, FileId) -> Result<Tree, SyntaxError>,
+    sources: &mut Sources,
+    diagnostics: &mut Diagnostics,
+) -> (FileId, Option<Tree>) {
+    let (file, text) = document.decode(sources);
+    let outcome = text.and_then(|text| parser(&text, file));
+    match &outcome {
+        Ok(tree) => diagnostics.extend(tree.repeats.iter().map(Repeat::warning)),
+        Err(error) => diagnostics.push(Diagnostic::clone(error)),
+    }
+    (file, outcome.ok())
 }
 
 /// The part of a file that is parsed.

@@ -3,9 +3,10 @@
 use std::collections::{BTreeSet, HashSet};
 
 use stackport::catalog::{self, Absent, Conversion, Property, Target};
-use stackport::hot::lower::coverage::{self, Fate};
+use stackport::hot::lower::coverage;
 use stackport::hot::schema::{self, Openness, Properties, Shape};
 use stackport::hot::template::Rule;
+use stackport::lowering::coverage::Fate;
 use stackport::model::{Expr, Value};
 
 use crate::{assert_none, heat_type};

@@ -71,6 +71,18 @@ impl Mapping {
     }
 }
 
+impl Workload {
+    /// The one in which today's Kubernetes serves the kind.
+    pub fn api_version(&self) -> &'static str {
+        match self.kind {
+            "DaemonSet" | "Deployment" | "StatefulSet" => "apps/v1",
+            "Job" => "batch/v1",
+            "Ingress" => "networking.k8s.io/v1",
+            _ => "v1",
+        }
+    }
+}
+
 impl Attribute {
     const ID: Self = Self::new("refID", "id");
     const NAME: Self = Self::new("refName", "name");

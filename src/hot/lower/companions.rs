@@ -1,12 +1,12 @@
 //! Resources for the items of a list, where the provider has a resource for what is a mere item in Heat.
 
 use super::frame::Loop;
-use super::names::legal;
 use super::properties::{Given, Operand, Properties};
 use super::scope::Scope;
 use super::sequence::{Run, Segment, item_in};
 use crate::diagnostics::Code;
 use crate::hot::schema;
+use crate::lowering::names::legal;
 use crate::model::{Body, Expr, For, Function, Reference, Repetition, Resource, Type};
 
 /// What tells the instances for a computed list apart.

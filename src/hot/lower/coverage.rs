@@ -1,53 +1,14 @@
 //! What becomes of each of Heat's types, down to its properties and attributes.
 
-use serde::Serialize;
-
 use super::services::OWN_TYPES;
 use crate::catalog::{self, Attribute, Form, Mapping, Property, Target};
 use crate::hot::schema::{self, Properties, ResourceType, Shape};
-
-#[derive(Debug, Serialize)]
-pub struct Coverage {
-    #[serde(rename = "type")]
-    pub name: &'static str,
-    /// `None` for a loss.
-    pub becomes: Option<&'static str>,
-    /// The type that a retired one is converted as.
-    pub converted_as: Option<&'static str>,
-}
-
-/// A property, a field of one (`parent.field`), or an attribute.
-#[derive(Debug, Serialize)]
-pub struct Part {
-    pub name: String,
-    #[serde(flatten)]
-    pub fate: Fate,
-}
-
-#[derive(Debug, PartialEq, Eq, Serialize)]
-#[serde(tag = "fate", content = "detail", rename_all = "kebab-case")]
-pub enum Fate {
-    /// The provider's argument, block or attribute of this name.
-    Direct(String),
-    /// It is rewritten in other terms, and some of its values or uses may be losses.
-    Rewritten,
-    /// The name of the property that it stands for.
-    OldSpelling(&'static str),
-    /// It changes nothing that is built. The text says what happens instead.
-    LeftOut(&'static str),
-    Loss,
-}
-
-#[derive(Debug, Serialize)]
-pub struct Parts {
-    pub properties: Vec<Part>,
-    pub attributes: Vec<Part>,
-}
+use crate::lowering::coverage::{Coverage, Fate, Part, Parts};
 
 /// Every type that Heat knows, by name.
 pub fn all() -> Vec<Coverage> {
     let mut all: Vec<Coverage> = schema::resource_types().map(of).collect();
-    all.sort_by_key(|coverage| coverage.name);
+    all.sort_by(|left, right| left.name.cmp(&right.name));
     all
 }
 
@@ -56,7 +17,7 @@ pub fn of(ty: &ResourceType) -> Coverage {
     let own = OWN_TYPES.iter().find(|(name, ..)| *name == ty.name).map(|(_, becomes, _)| *becomes);
     let group = (ty.name == super::group::GROUP).then_some("its member, with count or for_each");
     Coverage {
-        name: ty.name,
+        name: ty.name.to_owned(),
         becomes: mapping.map(|mapping| mapping.provider).or(own).or(group),
         converted_as: mapping.map(|mapping| mapping.heat).filter(|heat| *heat != ty.name),
     }

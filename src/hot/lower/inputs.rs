@@ -5,10 +5,10 @@ use indexmap::IndexMap;
 use super::functions;
 use super::interface::{Scenario, Usage};
 use super::name_or_id::Wanted;
-use super::names::Names;
 use crate::catalog::Object;
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Span};
 use crate::hot::template::{Bundle, Parameter, ParameterType, Template};
+use crate::lowering::names::Names;
 use crate::model::{Check, Comments, Expr, Input, Module, Reference, Sensitivity, Type, Value};
 
 /// Also tells, on the way back to HOT, that the input stands for the name of the stack.

@@ -2,9 +2,9 @@
 
 use super::frame::{Frame, Loop};
 use super::instances::Instances;
-use super::names::Names;
 use super::scope::Scope;
 use crate::diagnostics::{Code, Span};
+use crate::lowering::names::Names;
 use crate::model::{
     Address, Body, Comments, Expr, ExprKind, For, Function, Item, Local, Mode, Reference, Repetition, Resource, Type,
     Value,

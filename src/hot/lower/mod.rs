@@ -15,7 +15,6 @@ mod interface;
 mod known;
 mod lookup;
 mod name_or_id;
-mod names;
 mod nested;
 mod order;
 mod outputs;
@@ -31,19 +30,13 @@ use std::collections::HashSet;
 
 use super::template::Bundle;
 use crate::diagnostics::{Diagnostics, Span};
+pub use crate::lowering::StackName;
 use crate::model::{GivenValue, Stack, Value};
 pub use inputs::STACK_NAME_DESCRIPTION;
 use inputs::Supplied;
 use interface::{Inexact, Run};
 use scope::Scope;
 pub use services::HIDDEN_PORT_COMMENT;
-
-/// The name of the stack, which Heat puts into the names that it generates.
-#[derive(Clone, Debug)]
-pub struct StackName {
-    pub default: String,
-    pub given: Option<String>,
-}
 
 /// Every loss is reported, and its stand-in or a gap is in the result.
 pub fn lower(bundle: &Bundle, stack_name: &StackName, diagnostics: &mut Diagnostics) -> Stack {

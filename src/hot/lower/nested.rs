@@ -7,7 +7,6 @@ use super::coerce::unless_null;
 use super::functions;
 use super::inputs::Supplied;
 use super::interface::{Callee, Interface, OutputPort, Scenario, Usage};
-use super::names::Names;
 use super::properties::{Given, Operand, Properties};
 use super::resource::Subject;
 use super::scope::Scope;
@@ -17,6 +16,7 @@ use crate::catalog::objects::{IMAGE, NETWORK, PORT, ROUTER, SUBNET};
 use crate::diagnostics::{Code, Diagnostic};
 use crate::hot::read;
 use crate::hot::template::{self, Definition, Parameter, ParameterType, TemplateId};
+use crate::lowering::names::Names;
 use crate::model::{
     Address, Argument, Comments, Expr, ExprKind, Function, Item, Module, ModuleCall, Reference, Type, Value,
 };

@@ -5,10 +5,10 @@ use indexmap::IndexMap;
 use super::frame::Frame;
 use super::instances::Instances;
 use super::interface::{OutputPort, Usage};
-use super::names::Names;
 use super::scope::Scope;
 use crate::diagnostics::{Code, Diagnostic, Severity, Span, StandIn};
 use crate::hot::template;
+use crate::lowering::names::Names;
 use crate::model::{Comments, Expr, ExprKind, Function, HeatFunction, Output, Type, Value};
 
 type Reaches = Vec<(Vec<Value>, OutputPort)>;

@@ -9,11 +9,11 @@ use super::frame::{Frame, Loop};
 use super::inputs::Inputs;
 use super::interface::{Interface, Run, Usage};
 use super::known::Known;
-use super::names::Names;
 use super::resource::Handle;
 use super::{functions, implicit, instances, order};
 use crate::diagnostics::{Code, Diagnostic, Span};
 use crate::hot::template::{Bundle, Template};
+use crate::lowering::names::Names;
 use crate::model::{Check, Comments, Expr, ExprKind, Function, Item, Local, Module, Reference, Type, Value};
 
 /// A folded description arrives as one line, however long.

@@ -57,7 +57,7 @@ impl Environments {
         parser: fn(&str, FileId) -> Result<Tree, SyntaxError>,
         loader: &mut Loader<'_>,
     ) -> Option<Map> {
-        let (file, tree) = loader.parse(document, parser);
+        let (file, tree) = yaml::load(document, parser, loader.sources, loader.diagnostics);
         if let Some(Tree { root, repeats }) = tree {
             self.strays.extend(repeats.into_iter().map(|repeat| repeat.earlier.value));
             match root.as_map() {

@@ -3,9 +3,9 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::secrets;
-use crate::diagnostics::{Code, Diagnostic, Diagnostics, FileId, Sources, Span};
+use crate::diagnostics::{Code, Diagnostic, Diagnostics, Sources, Span};
 use crate::files::{Document, File, Files, unreadable};
-use crate::yaml::{self, Repeat, SyntaxError, Tree};
+use crate::yaml::{self, Tree};
 
 pub struct Loader<'a> {
     pub files: &'a dyn Files,
@@ -57,26 +57,11 @@ impl Loader<'_> {
     }
 
     pub fn template(&mut self, document: &Document) -> Option<Tree> {
-        let (file, tree) = self.parse(document, yaml::parse_template);
+        let (file, tree) = yaml::load(document, yaml::parse_template, self.sources, self.diagnostics);
         match &tree {
             Some(tree) => secrets::conceal_defaults(tree, self.sources),
             None => secrets::conceal_unparsed_defaults(file, self.sources),
         }
         tree
-    }
-
-    /// Adds the document to the sources, and reports what is wrong with its syntax.
-    pub fn parse(
-        &mut self,
-        document: &Document,
-        parser: fn(&str, FileId) -> Result<Tree, SyntaxError>,
-    ) -> (FileId, Option<Tree>) {
-        let (file, text) = document.decode(self.sources);
-        let outcome = text.and_then(|text| parser(&text, file));
-        match &outcome {
-            Ok(tree) => self.diagnostics.extend(tree.repeats.iter().map(Repeat::warning)),
-            Err(error) => self.diagnostics.push(Diagnostic::clone(error)),
-        }
-        (file, outcome.ok())
     }
 }

@@ -1,26 +1,14 @@
-//! Stars out secrets in the sources, so that no message shows them.
+//! Finds the secrets in templates and environments, so that no message shows them.
 
 use std::collections::HashMap;
-use std::ops::Range;
 
 use super::environment::{self, Environments};
 use super::parameter;
 use crate::diagnostics::{FileId, Sources, Span};
 use crate::hot::template::Bundle;
 use crate::model::Sensitivity;
+use crate::yaml::secrets::{conceal, conceal_line_ends};
 use crate::yaml::{Node, Tree};
-
-/// An alias inside the value points elsewhere, so every part is concealed.
-fn conceal(value: &Node, sources: &mut Sources) {
-    for part in value.descendants() {
-        // YAML cuts an unquoted secret short at ` #`, and takes the rest for a comment.
-        let Range { start, end } = part.span.range();
-        let after = sources.get(part.span.file).and_then(|file| file.text.get(end..)).unwrap_or_default();
-        let has_comment = after.trim_start_matches([' ', '\t']).starts_with('#');
-        let comment = after.lines().next().filter(|_| has_comment).unwrap_or_default();
-        sources.conceal(Span::new(part.span.file, start..end + comment.len()));
-    }
-}
 
 pub fn conceal_defaults(template: &Tree, sources: &mut Sources) {
     let replaced = template.repeats.iter().map(|repeat| &repeat.earlier.value);
@@ -64,18 +52,5 @@ pub fn conceal_given(environments: &Environments, bundle: Option<&Bundle>, sourc
             },
             sources,
         );
-    }
-}
-
-/// For a file that has no tree. `secret_end` gives the end of a line that may be a secret.
-fn conceal_line_ends(file: FileId, secret_end: impl Fn(&str) -> Option<&str>, sources: &mut Sources) {
-    let text = sources.get(file).map(|source| source.text.clone()).unwrap_or_default();
-    let mut line_end = 0;
-    for line in text.split_inclusive('\n') {
-        line_end += line.len();
-        if let Some(secret) = secret_end(line).map(str::trim_start) {
-            let start = line_end - secret.len();
-            sources.conceal(Span::new(file, start..start + secret.trim_end().len()));
-        }
     }
 }

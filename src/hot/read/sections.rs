@@ -91,7 +91,7 @@ fn not_a_template(root: &Node) -> Diagnostic {
         Content::CloudFormation => {
             ("this is a CloudFormation template, which stackport does not read", "rewrite it in HOT")
         }
-        Content::Tosca => ("this is a TOSCA template, which stackport does not read", "name a HOT template"),
+        Content::Tosca => ("this is a TOSCA template, and not HOT", "leave out `--from`, and do not nest it in HOT"),
         Content::Template | Content::Other => {
             let misspelt = root.as_map().into_iter().flatten().find(|(key, _)| nearest(key, [VERSION_KEY]).is_some());
             if let Some((key, field)) = misspelt {

@@ -12,9 +12,10 @@ const TERRAFORM_VERSION: &str = ">= 1.5";
 
 /// Each provider's name, which starts the names of its types, then its source, its oldest release that will do unless
 /// a type needs a newer one, and the first that will not.
-const PROVIDERS: [(&str, &str, &str, &str); 4] = [
+const PROVIDERS: [(&str, &str, &str, &str); 5] = [
     ("openstack", "terraform-provider-openstack/openstack", "1.31", "4.0"),
     ("huaweicloud", "huaweicloud/huaweicloud", "1.70", "2.0"),
+    ("kubernetes", "hashicorp/kubernetes", "2.23", "4.0"),
     ("cloudinit", "hashicorp/cloudinit", "2.3", "3.0"),
     ("random", "hashicorp/random", "3.5", "4.0"),
 ];

@@ -1,10 +1,10 @@
 //! A parameter as an input, with its constraints as validations.
 
-use super::pattern;
 use crate::diagnostics::{Code, Diagnostic};
-use crate::eval::python;
 use crate::hot::template::{Constraint, Parameter, ParameterType, Rule};
-use crate::model::{BinaryOp, Check, Expr, For, Function, Input, Number, Reference, Type, Value};
+use crate::lowering::checks::{self, number};
+use crate::lowering::pattern;
+use crate::model::{BinaryOp, Check, Expr, Input, Reference, Type};
 
 pub(super) fn input(name: &str, parameter: &Parameter, report: &mut dyn FnMut(Diagnostic)) -> Input {
     let ty = match parameter.kind {
@@ -41,11 +41,8 @@ fn first_text<const N: usize>(texts: [&Option<String>; N]) -> Option<String> {
 fn validation(value: &Expr, constraint: &Constraint) -> Result<Check, Box<Diagnostic>> {
     let unchecked = |cause: String| Diagnostic::note(Code::UncheckedConstraint, constraint.span, cause);
     let (condition, message) = match &constraint.rule {
-        Rule::Range { min, max } => (between(value, *min, *max), format!("Must be {}.", bounds(*min, *max))),
-        Rule::Length { min, max } => {
-            let length = value.clone().through(Function::Length);
-            (between(&length, *min, *max), format!("The length must be {}.", bounds(*min, *max)))
-        }
+        Rule::Range { min, max } => return Ok(checks::range(value, *min, *max)),
+        Rule::Length { min, max } => return Ok(checks::length(value, *min, *max)),
         // Python's remainder has the sign of the step, and Terraform's that of the value. Zero has none.
         Rule::Modulo { step, offset } => {
             let (shifted, message) = match offset.as_integer() {
@@ -57,7 +54,7 @@ fn validation(value: &Expr, constraint: &Constraint) -> Result<Check, Box<Diagno
             };
             (shifted.binary(BinaryOp::Remainder, number(*step)).equals(Expr::integer(0)), message)
         }
-        Rule::AllowedValues(allowed) => allowed_values(value, allowed),
+        Rule::AllowedValues(allowed) => return Ok(checks::one_of(value, allowed)),
         Rule::AllowedPattern(source) => {
             let condition = pattern::matches_whole(source, value).map_err(|form| {
                 let note = unchecked(format!("the pattern is not checked, since Terraform's patterns have no {form}"));
@@ -73,42 +70,4 @@ fn validation(value: &Expr, constraint: &Constraint) -> Result<Check, Box<Diagno
         }
     };
     Ok(Check::new(condition, message))
-}
-
-fn number(number: Number) -> Expr {
-    Value::Number(number).into()
-}
-
-fn between(value: &Expr, min: Option<Number>, max: Option<Number>) -> Expr {
-    if let Some(only) = min.filter(|_| min == max) {
-        return value.clone().equals(number(only));
-    }
-    let compared =
-        |op, bound: Option<Number>| bound.map_or(Expr::bool(true), |bound| value.clone().binary(op, number(bound)));
-    compared(BinaryOp::GreaterOrEqual, min).and(compared(BinaryOp::LessOrEqual, max))
-}
-
-fn bounds(min: Option<Number>, max: Option<Number>) -> String {
-    match (min, max) {
-        (Some(min), Some(max)) if min == max => min.to_string(),
-        (Some(min), Some(max)) => format!("from {min} to {max}"),
-        (Some(min), None) => format!("at least {min}"),
-        (None, Some(max)) => format!("at most {max}"),
-        (None, None) => "any number".to_owned(),
-    }
-}
-
-fn allowed_values(value: &Expr, allowed: &[Value]) -> (Expr, String) {
-    let shown = |value: &Value| match value.as_text() {
-        Some(text) if !text.is_empty() => text.to_owned(),
-        _ => python::json(value),
-    };
-    let listed = allowed.iter().map(shown).collect::<Vec<_>>().join(", ");
-    let is_allowed = |item| Expr::call(Function::Contains, [Value::List(allowed.to_vec()).into(), item]);
-    if let Type::List(_) = value.ty() {
-        let tests = For::list("item", value.clone(), is_allowed(Expr::bound("item", Type::Text)));
-        (Expr::from(tests).through(Function::AllTrue), format!("Each item must be one of {listed}."))
-    } else {
-        (is_allowed(value.clone()), format!("Must be one of {listed}."))
-    }
 }

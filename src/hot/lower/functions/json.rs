@@ -1,10 +1,10 @@
 //! JSON as Python writes it. Other bytes in a server's user data would replace the server.
 
 use super::call::Call;
-use super::kind::matches;
 use super::maps::written_entries;
 use super::replace::replace;
 use crate::eval::python;
+use crate::lowering::pattern::matches;
 use crate::model::{Expr, ExprKind, Function, Reference, Type, Value};
 
 /// Everything up to the next comma or colon outside a string.

@@ -2,6 +2,7 @@
 
 use super::call::Call;
 use super::choice::{branches, choose};
+use crate::lowering::pattern::matches;
 use crate::model::{Expr, Function, Reference, Type, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,10 +78,6 @@ impl Kind {
             Self::Bool => matches("^[tf]", json),
         }
     }
-}
-
-pub(super) fn matches(pattern: &str, text: Expr) -> Expr {
-    Expr::call(Function::Regex, [Expr::text(pattern), text]).through(Function::Can)
 }
 
 /// Whether the value's JSON is one of these.

@@ -11,7 +11,6 @@ mod lists;
 mod maps;
 mod optional;
 mod path;
-mod pattern;
 mod placeholder;
 mod repeat;
 mod replace;

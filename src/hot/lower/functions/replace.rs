@@ -109,7 +109,7 @@ impl Call<'_> {
 
     /// One pass over the text, which takes the keys in the order in which they come.
     fn looked_up(&mut self, template: Expr, params: &[Param]) -> Expr {
-        let keys: Vec<_> = params.iter().map(|(key, _)| super::pattern::quoted(key)).collect();
+        let keys: Vec<_> = params.iter().map(|(key, _)| crate::lowering::pattern::quoted(key)).collect();
         let tokens = find_all(&format!("(?s){}|.", keys.join("|")), template);
         let table = self.share("replacements", Expr::object(params.iter().cloned()));
         joined(self.each("token", tokens, |_, token| Expr::call(Function::Lookup, [table, token.clone(), token])))

@@ -3,12 +3,13 @@
 use super::call::Call;
 use super::choice::branches;
 use super::json::local_name;
-use super::kind::{Kind, matches, unless_null};
+use super::kind::{Kind, unless_null};
 use super::lists::concat;
 use super::optional;
 use super::path::item_at;
 use crate::diagnostics::Code;
 use crate::eval::python;
+use crate::lowering::pattern::matches;
 use crate::model::{Expr, Function, HeatFunction, Type, Value};
 
 const HASHES: [Function; 4] = [Function::Md5, Function::Sha1, Function::Sha256, Function::Sha512];

@@ -3,10 +3,10 @@
 use crate::catalog::Property;
 use crate::diagnostics::{Code, Diagnostic, Span};
 use crate::hot::lower::companions::{Keys, words_for};
-use crate::hot::lower::names::legal;
 use crate::hot::lower::properties::Given;
 use crate::hot::lower::scope::Scope;
 use crate::hot::lower::table::Draft;
+use crate::lowering::names::legal;
 use crate::model::{Body, Expr, Resource};
 
 /// The argument by which each resource for a list refers to what it belongs to.

@@ -6,10 +6,10 @@ use super::{Structure, rule};
 use crate::catalog::neutron::SECURITY_GROUP_RULE;
 use crate::hot::lower::companions::words_for;
 use crate::hot::lower::frame::Loop;
-use crate::hot::lower::names::Names;
 use crate::hot::lower::scope::Scope;
 use crate::hot::lower::sequence::Run;
 use crate::hot::lower::table::Draft;
+use crate::lowering::names::Names;
 use crate::model::{
     Body, BodyItem, Comments, Entry, Expr, ExprKind, For, Function, Reference, Repetition, Resource, Type,
 };

@@ -1,7 +1,6 @@
 //! Python's regular expressions in Terraform's notation, which is RE2.
 
-use super::kind::matches;
-use crate::model::Expr;
+use crate::model::{Expr, Function};
 
 /// The name of something that RE2 lacks.
 type Unsupported = &'static str;
@@ -12,14 +11,23 @@ const MOST_REPEATS: u64 = 1000;
 /// Python's `\w` takes the letters and digits of every script.
 const WORD: &str = r"\pL\pN_";
 
+pub fn matches(pattern: &str, text: Expr) -> Expr {
+    Expr::call(Function::Regex, [Expr::text(pattern), text]).through(Function::Can)
+}
+
+/// Whether any part of the text matches.
+pub fn matches_part(pattern: &str, text: &Expr) -> Result<Expr, Unsupported> {
+    Ok(matches(&Translation::of(pattern)?.text, text.clone()))
+}
+
 /// A pattern that matches this text.
-pub(super) fn quoted(text: &str) -> String {
+pub fn quoted(text: &str) -> String {
     let escaped = |letter| r"\.+*?()|[]{}^$".contains(letter).then_some('\\').into_iter().chain([letter]);
     text.chars().flat_map(escaped).collect()
 }
 
 /// Whether all of the text matches. Each look-ahead at the pattern's start becomes a test of its own.
-pub(super) fn matches_whole(pattern: &str, text: &Expr) -> Result<Expr, Unsupported> {
+pub fn matches_whole(pattern: &str, text: &Expr) -> Result<Expr, Unsupported> {
     let mut rest = pattern.strip_prefix('^').unwrap_or(pattern);
     let mut condition = Expr::bool(true);
     let mut has_look_ahead = false;
