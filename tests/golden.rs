@@ -12,7 +12,7 @@ use tempfile::TempDir;
 use walkdir::WalkDir;
 
 const TEMPLATE: &str = "template.yaml";
-const TERRAFORM: &str = "main.tf";
+const BLUEPRINT: &str = "blueprint.yaml";
 const ENVIRONMENT: &str = "env.yaml";
 const SETTINGS: &str = "case.yaml";
 const RESULT: &str = "out";
@@ -64,9 +64,9 @@ impl Case {
         cases
     }
 
-    /// The template, or else the case's folder as a Terraform root.
+    /// The template or blueprint, or else the case's folder as a Terraform root.
     fn input(&self) -> &'static str {
-        if self.folder.join(TERRAFORM).exists() { "." } else { TEMPLATE }
+        [TEMPLATE, BLUEPRINT].into_iter().find(|name| self.folder.join(name).exists()).unwrap_or(".")
     }
 
     fn target(&self) -> &str {
@@ -85,7 +85,7 @@ impl Case {
     fn inputs(&self) -> Vec<String> {
         let mut names = files(&self.folder);
         names.retain(|name| name != SETTINGS && !name.starts_with("result.snap"));
-        names.sort_by_key(|name| name != TEMPLATE);
+        names.sort_by_key(|name| name != self.input());
         names
     }
 
@@ -154,7 +154,7 @@ fn assert_passes(command: &mut Command) {
 
 #[test]
 fn each_case_gives_its_snapshot() {
-    insta::glob!("../golden", "*/{template.yaml,main.tf}", |template| {
+    insta::glob!("../golden", "*/{template.yaml,blueprint.yaml,main.tf}", |template| {
         let case = Case::at(template.parent().unwrap());
         let mut settings = insta::Settings::clone_current();
         settings.set_snapshot_path(&case.folder);

@@ -41,7 +41,7 @@ fn unknown(name: &str) -> anyhow::Error {
         meant.extend(nearest(name, names()));
     }
     match meant.as_slice() {
-        [] => anyhow!("there is no type `{name}`; `stackport types` lists them all"),
+        [] => anyhow!("there is no type `{name}`; `stackport types` lists all that there are"),
         _ => anyhow!("there is no type `{name}`; did you mean `{}`?", meant.join("` or `")),
     }
 }
