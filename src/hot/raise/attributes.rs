@@ -4,12 +4,16 @@ use super::lookup::{chain, follow};
 use super::name_or_id::is_place;
 use super::scope::Scope;
 use super::table::{attribute_type, mapping_of};
+use crate::catalog::cinder::VOLUME;
 use crate::catalog::neutron::{FLOATING_IP, FLOATING_IP_ASSOCIATION};
 use crate::catalog::nova::SERVER;
 use crate::catalog::objects::{PORT, ROUTER, SUBNET};
 use crate::catalog::{Form, Mapping};
 use crate::diagnostics::Span;
-use crate::model::{Expr, ExprKind, For, Function, Item, Resource, Type};
+use crate::model::{Expr, ExprKind, For, Function, Item, Reference, Resource, Type};
+
+const CONTAINER: &str = "openstack_keymanager_container_v1";
+const SHARE: &str = "openstack_sharedfilesystem_share_v2";
 
 /// A type, the provider's attribute, and the path to Heat's, which is null where the provider's text is empty.
 const OPTIONAL_TEXTS: [(&str, &str, &[&str]); 6] = [
@@ -129,6 +133,40 @@ fn structural(resource: &Resource, instance: &Expr, name: &str) -> Option<Expr> 
         _ => return None,
     };
     Some(read(instance, path, ty))
+}
+
+/// Heat's attribute, for an expression that does nothing but make it from the provider's.
+pub fn rebuilt(expr: &Expr) -> Option<Expr> {
+    let is_of = |instance: &Expr, type_name| matches!(instance.root_reference(), Some(Reference::Resource(address)) if address.type_name == type_name);
+    let all = *expr.parts().first()?;
+    let ExprKind::Attribute(instance, name) = &all.kind else { return None };
+    let ty = match (&expr.kind, name.as_str()) {
+        (ExprKind::Splat(..), "export_locations") if is_of(instance, SHARE) && *expr == all.clone().splat("path") => {
+            Type::list(Type::Text)
+        }
+        (ExprKind::For(each), "secret_refs") if is_of(instance, CONTAINER) => {
+            let field = |name| Expr::bound(&each.item, Type::Any).attribute(name);
+            let by_name = For::map(&each.item, all.clone(), field("name"), field("secret_ref"));
+            (**each == by_name).then(|| Type::map(Type::Text))?
+        }
+        _ => return spelled_none(expr),
+    };
+    Some(all.clone().typed(ty))
+}
+
+/// Heat's attribute, for `coalesce(resource.attribute, "None")` where Heat spells a missing value so.
+fn spelled_none(expr: &Expr) -> Option<Expr> {
+    let ExprKind::Call(Function::Coalesce, choices) = &expr.kind else { return None };
+    let [Expr { kind: ExprKind::Attribute(instance, name), .. }, none] = choices.as_slice() else { return None };
+    let Reference::Resource(address) = instance.root_reference().filter(|_| none.as_text() == Some("None"))? else {
+        return None;
+    };
+    let attribute = match (address.type_name.as_str(), name.as_str()) {
+        (VOLUME, "snapshot_id") | (SHARE, "share_server_id") => name,
+        (VOLUME, "source_vol_id") => "source_volid",
+        _ => return None,
+    };
+    Some(read(instance, &[attribute], Type::Text))
 }
 
 /// The port's `fixed_ips`, for a loop that rebuilds them with the subnet of the first.

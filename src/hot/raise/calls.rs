@@ -190,10 +190,9 @@ impl Scope<'_, '_> {
             }
             let Some(input) = callee.interface.parameters.get(&argument.name) else { continue };
             let value = self.resolve(value);
-            let value = match value.as_text() {
-                // A group's index, which becomes a number only when Heat fills it in.
-                Some(text) if text == self.index_variable => value,
-                _ => functions::argument(input, &value, self),
+            let value = match self.awaits_index(&value) {
+                true => functions::express(&value, self),
+                false => functions::argument(input, &value, self),
             };
             let key = Expr::text(&argument.name).at(argument.span).commented(argument.comments.clone());
             entries.push(Entry { key, value });

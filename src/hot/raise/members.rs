@@ -21,7 +21,23 @@ use crate::model::{
 const INDEX: &str = "index";
 
 pub fn needs_no_template(item: &Item) -> bool {
-    item.expressions().into_iter().all(takes_index_as_text)
+    // Heat makes a number of the text for a property or a parameter, but not inside the data of one.
+    let is_data = |value: &Expr| match item {
+        Item::Call(_) => value.descendants().any(holds_bare_index),
+        _ => false,
+    };
+    item.expressions().into_iter().all(|value| takes_index_as_text(value) && !is_data(value))
+}
+
+fn holds_bare_index(value: &Expr) -> bool {
+    matches!(value.kind, ExprKind::List(_) | ExprKind::Map(_))
+        && value.parts().iter().any(|part| part.as_reference() == Some(&Reference::CountIndex))
+}
+
+/// The condition and the size, for a count of `condition ? size : 0`.
+pub fn switched_size(count: &Expr) -> Option<(&Expr, &Expr)> {
+    let ExprKind::Conditional(test, size, none) = &super::simplify::amount(count).kind else { return None };
+    (none.as_integer() == Some(0)).then_some((test, size))
 }
 
 fn takes_index_as_text(value: &Expr) -> bool {

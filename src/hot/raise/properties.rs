@@ -110,6 +110,7 @@ impl Scope<'_, '_> {
 
     fn shaped(&mut self, value: Expr, property: &'static Property) -> Expr {
         let converted = match (&property.shape, &value.kind) {
+            _ if self.awaits_index(&value) => value,
             (Shape::Map(Some(fields)), ExprKind::Map(_)) => return self.fields(value, Some(fields)),
             (Shape::List(Some(item)), ExprKind::List(items)) => {
                 return Expr::list(

@@ -5,10 +5,12 @@
 
 use std::rc::Rc;
 
+use super::attributes::{rebuilt, whole_fixed_ips};
 use super::collections::bind;
 use super::lookup::{Lookup, chain, follow};
+use super::members::switched_size;
 use super::scope::{Scope, heat};
-use super::simplify::{amount, counted};
+use super::simplify::{amount, assuming, counted};
 use crate::diagnostics::{Code, Diagnostic, Span};
 use crate::model::{BinaryOp, Expr, ExprKind, For, Function, HeatFunction as Heat, Item, Reference, Repetition, Type};
 use crate::raising::Raising;
@@ -61,10 +63,10 @@ impl Scope<'_, '_> {
 
     /// The value, if `expr` as a whole reads something.
     fn read(&mut self, expr: &Expr) -> Option<Expr> {
-        if let Some(known) = self.config(expr).or_else(|| self.own_part_of_id(expr)) {
+        if let Some(known) = self.config(expr).or_else(|| self.own_part_of_id(expr)).or_else(|| rebuilt(expr)) {
             return Some(known);
         }
-        if let Some(all) = super::attributes::whole_fixed_ips(expr) {
+        if let Some(all) = whole_fixed_ips(expr) {
             return self.read(&all);
         }
         if let ExprKind::Call(Function::File, path) = &expr.kind {
@@ -128,8 +130,12 @@ impl Scope<'_, '_> {
     /// Reads a group's members all at once where the expression lists them, or computes the index of one.
     fn spread(&self, expr: Expr) -> Expr {
         let (span, comments) = (expr.span, expr.comments.clone());
-        match self.all_members(&expr).or_else(|| self.computed_member(&expr)) {
+        let all = self.all_members(&expr).map(|all| self.if_built(all, Expr::list([])));
+        match all.or_else(|| self.computed_member(&expr)) {
             Some(spread) => spread.at(span).commented(comments),
+            None if matches!(expr.kind, ExprKind::Conditional(..)) => {
+                without_repeated_test(expr.map_parts(|part| self.spread_or_map(part)))
+            }
             // A path after such a map would be taken for one into each member's value.
             None if chain(&expr).1.is_empty() => expr.map_parts(|part| self.spread_or_map(part)),
             None => expr.map_parts(|part| self.spread(part)),
@@ -137,7 +143,18 @@ impl Scope<'_, '_> {
     }
 
     fn spread_or_map(&self, expr: Expr) -> Expr {
-        self.members_by_name(&expr).unwrap_or_else(|| self.spread(expr))
+        match self.members_by_name(&expr) {
+            Some(all) => self.if_built(all, Expr::object::<&str>([])),
+            None => self.spread(expr),
+        }
+    }
+
+    /// What is read of all members, or `none` where their group is switched off.
+    fn if_built(&self, all: Expr, none: Expr) -> Expr {
+        match all.root_reference().and_then(|group| self.group_size(group)).and_then(switched_size) {
+            Some((test, _)) => test.clone().choose(all, none),
+            None => all,
+        }
     }
 
     /// `refs_map` or `attributes`, for a map from each member's index to the same part of it.
@@ -194,7 +211,10 @@ impl Scope<'_, '_> {
         let (group, index, path) = self.member_read(expr).filter(|(_, index, _)| index.as_integer().is_none())?;
         let (fixed, rest) = path.split_at(path.iter().take_while(|key| key.is_closed()).count());
         let ty = if rest.is_empty() { expr.ty() } else { Type::Any };
-        Some(follow(splat(group, fixed, ty).index(self.spread(index)), rest).typed(expr.ty()))
+        Some(
+            follow(self.if_built(splat(group, fixed, ty), Expr::list([])).index(self.spread(index)), rest)
+                .typed(expr.ty()),
+        )
     }
 
     /// The HOT form of a resolved read of one attribute, or of one path into all members of a group.
@@ -222,6 +242,12 @@ impl Scope<'_, '_> {
     }
 }
 
+fn without_repeated_test(choice: Expr) -> Expr {
+    let ExprKind::Conditional(test, then, otherwise) = choice.kind else { return choice };
+    let (then, otherwise) = (assuming(*then, &test, true), assuming(*otherwise, &test, false));
+    Expr { kind: ExprKind::Conditional(test, Box::new(then), Box::new(otherwise)), ..choice }
+}
+
 fn splat(group: Reference, path: &[Expr], item: Type) -> Expr {
     let each = follow(Reference::SplatItem.into(), path).typed(item.clone());
     Expr::from(ExprKind::Splat(Box::new(group.into()), Box::new(each))).typed(Type::list(item))
@@ -243,9 +269,9 @@ fn cancelled(expr: Expr) -> Expr {
         ExprKind::Conditional(test, filled, null) if null.is_null() => match (&test.kind, &filled.kind) {
             (ExprKind::Binary(BinaryOp::NotEqual, left, empty), ExprKind::Conditional(_, _, raw))
                 if left == filled
-                    && empty.as_text() == Some("")
+                    && (empty.as_text() == Some("") || empty.as_integer() == Some(0))
                     && raw.root_reference().is_some_and(is_built)
-                    && **filled == raw.clone().or_else(Expr::text("")) =>
+                    && **filled == raw.clone().or_else(Expr::clone(empty)) =>
             {
                 Some(&**raw)
             }

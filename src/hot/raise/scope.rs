@@ -102,6 +102,12 @@ impl<'a, 'stack> Scope<'a, 'stack> {
         self.waits.clear();
     }
 
+    /// Whether the value holds the index of the group in hand, which is a placeholder until Heat fills it in.
+    pub fn awaits_index(&self, value: &Expr) -> bool {
+        let has_index = |text: &str| !self.index_variable.is_empty() && text.contains(&self.index_variable);
+        value.ty().is_text() && value.descendants().filter_map(Expr::as_text).any(has_index)
+    }
+
     pub fn reads(&self, resource: &Resource, attribute: &str) -> bool {
         self.read.contains(&(Reference::Resource(resource.address.clone()), attribute.to_owned()))
     }

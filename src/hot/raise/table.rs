@@ -175,11 +175,26 @@ fn converted(conversion: Conversion, value: Expr) -> Expr {
         Conversion::Spelling(pairs) => pairs.iter().fold(value.clone(), |otherwise, (heat, provider)| {
             simplify(value.clone().equals(Expr::text(*provider)).choose(Expr::text(*heat), otherwise))
         }),
+        Conversion::Timestamp => any_time(value),
         Conversion::JsonValues => unspelled(value),
         Conversion::TextValues => text_values(value),
         _ => value,
     };
     converted.at(span).commented(comments)
+}
+
+/// Heat takes a time with a `Z` or without, so none need be put in the place of the one that is there.
+fn any_time(time: Expr) -> Expr {
+    time.rewrite(&mut |part| match part.parts().as_slice() {
+        [Expr { kind: ExprKind::Call(Function::TrimSuffix, trimmed), .. }, zone]
+            if matches!(part.kind, ExprKind::Template(_))
+                && zone.as_text() == Some("Z")
+                && trimmed.last() == Some(zone) =>
+        {
+            trimmed.first().cloned().unwrap_or(part)
+        }
+        _ => part,
+    })
 }
 
 /// Terraform makes `true` of a boolean in a map of text, and Python `True`.

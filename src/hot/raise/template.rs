@@ -10,6 +10,7 @@ use super::calls::{Callee, Interface, Library, OutputPort};
 use super::collections::bind;
 use super::flatten::{self, change_all, repetition, span_of};
 use super::functions::{self, Context};
+use super::members::switched_size;
 use super::inputs::{Arguments, can_be_constrained};
 use super::scope::{Scope, unused};
 use super::told::Told;
@@ -125,7 +126,7 @@ impl Scope<'_, '_> {
         }
         resources.extend(self.new_resources());
 
-        let (comments, description) = heading(&module.comments);
+        let (comments, description) = heading(opening_comments(&module));
         let mut template = Template {
             path: PathBuf::from(crate::hot::write::TEMPLATE_FILE),
             version: Version::Wallaby,
@@ -154,7 +155,14 @@ impl Scope<'_, '_> {
         let mut own = item.clone();
         let comments = flatten::comments(&mut own).map(std::mem::take).unwrap_or_default();
         let (definition, condition) = match repetition(item) {
-            Repetition::Count(count) => (self.group(own, count), None),
+            // Heat evaluates the member also of an empty group, and it may read what is switched off with the group.
+            Repetition::Count(count) => match switched_size(count) {
+                Some((test, size)) => {
+                    self.guards.push(test.clone());
+                    (self.group(own, size), self.resource_condition(test))
+                }
+                None => (self.group(own, count), None),
+            },
             Repetition::Enabled(test) => {
                 self.guards.push(test.clone());
                 (self.definition(&own), self.resource_condition(test))
@@ -289,6 +297,17 @@ fn expressions(template: &Template) -> impl Iterator<Item = &Expr> {
     });
     of_resources
         .chain(template.outputs.values().flat_map(|output| [&output.value].into_iter().chain(&output.condition)))
+}
+
+/// In Terraform they are a remark that stands before all that its file declares.
+fn opening_comments(module: &Module) -> &[String] {
+    let declared = module.items.iter().map(span_of).chain(module.inputs.iter().map(|input| input.span));
+    let declared: Vec<Span> = declared.chain(module.outputs.iter().map(|output| output.span)).collect();
+    let opens_file = |remark: &&Spanned<Comments>| {
+        let is_code = remark.value.iter().any(|line| line.trim_end().ends_with(['{', '}']));
+        !is_code && declared.iter().all(|span| span.file != remark.span.file || *span >= remark.span)
+    };
+    module.home.iter().flat_map(|home| &home.remarks).find(opens_file).map_or(&module.comments, |remark| &remark.value)
 }
 
 /// The last paragraph of the opening comments describes the module, unless it is a licence.

@@ -95,7 +95,10 @@ impl Printer<'_> {
         let since =
             |place| named(name).and_then(|row| if place == Place::Value { row.in_values } else { row.in_conditions });
         let Some(since) = since(place) else { return self.unconverted(span) };
-        self.need(since, span, &format!("`{name}`"));
+        // What came with conditions needs no word of its own.
+        if place == Place::Value || since > Version::Newton {
+            self.need(since, span, &format!("`{name}`"));
+        }
         if let Some((since, feature)) = later_form(function, arguments) {
             self.need(since, span, feature);
         }

@@ -6,7 +6,7 @@ use crate::catalog::neutron_extensions::ROUTE;
 use crate::catalog::nova::SERVER;
 use crate::catalog::objects::PORT;
 use crate::diagnostics::Code;
-use crate::hot::raise::collections::{any, each, items, joined, single};
+use crate::hot::raise::collections::{any, items, joined, single};
 use crate::hot::raise::fields::{Fields, Properties, flag};
 use crate::hot::raise::lookup::{Lookup, chain, follow};
 use crate::hot::raise::scope::Scope;
@@ -54,16 +54,16 @@ fn whole_gateway(has_none: &Expr, address: &Expr) -> Option<Expr> {
 pub fn port(scope: &mut Scope, draft: &mut Draft) {
     let has_none = flag(draft.fields.take("no_security_groups"));
     let own = draft.fields.take("security_group_ids");
-    let groups = match draft.fields.take("group_associations") {
-        Some(associations) => associated_groups(scope, own, associations),
-        None => own,
-    };
-    let groups = match groups {
-        Some(groups) => {
+    let groups = match (own, draft.fields.take("group_associations")) {
+        (own, Some(associations)) => {
+            let own = has_none.choose(Expr::list([]), own.unwrap_or_else(|| Expr::list([Expr::text("default")])));
+            associated_groups(scope, own, associations)
+        }
+        (Some(groups), None) => {
             let comments = groups.comments.clone();
             security_groups(scope, has_none, groups).commented(comments)
         }
-        None => has_none.choose(Expr::list([]), Expr::null()),
+        (None, None) => has_none.choose(Expr::list([]), Expr::null()),
     };
     draft.properties.set("security_groups", groups);
     binding(scope, &mut draft.fields, &mut draft.properties);
@@ -97,23 +97,18 @@ fn is_empty(list: &Expr) -> Expr {
 }
 
 /// An association adds its groups to those that the port has, unless it enforces them.
-fn associated_groups(scope: &mut Scope, own: Option<Expr>, associations: Expr) -> Option<Expr> {
-    let mut lists = vec![own.unwrap_or_else(|| Expr::list([Expr::text("default")]))];
-    each(associations, &mut |association| {
-        let mut fields = Fields::new(association);
+fn associated_groups(scope: &mut Scope, own: Expr, associations: Expr) -> Expr {
+    let Some(associations) = items(&associations) else {
+        let cause = "Heat needs a port's groups as one list, and these associations are computed";
+        return scope.lose(Code::UnsupportedValue, associations.span, cause, "list the groups on the port");
+    };
+    associations.into_iter().fold(own, |before, association| {
+        let mut fields = Fields::new(association.value);
         let groups = fields.take("security_group_ids").unwrap_or_else(|| Expr::list([]));
-        if !groups.is_closed() || flag(fields.peek("enforce").cloned()).as_bool().is_none() {
-            let cause = "Heat needs a port's groups as one list, and these associations are computed";
-            lists.push(scope.lose(Code::UnsupportedValue, fields.span, cause, "list the groups on the port"));
-        }
-        if flag(fields.take("enforce")).as_bool() == Some(true) {
-            lists.clear();
-        }
-        lists.push(groups);
+        let after = flag(fields.take("enforce")).choose(groups.clone(), joined([before.clone(), groups]));
         fields.finish(scope, "a port");
-        Expr::null()
-    });
-    Some(joined(lists))
+        association.condition.choose(after, before)
+    })
 }
 
 pub fn binding(scope: &mut Scope, fields: &mut Fields, properties: &mut Properties) {

@@ -4,6 +4,7 @@ use super::Draft;
 use crate::diagnostics::{Code, Span};
 use crate::hot::raise::collections::{any, joined};
 use crate::hot::raise::fields::{Fields, Properties, flag, is_set};
+use crate::hot::raise::flatten::arguments_of;
 use crate::hot::raise::scope::{Scope, get_param};
 use crate::hot::raise::simplify::simplify;
 use crate::hot::raise::table::fields_of;
@@ -21,7 +22,8 @@ pub fn group(scope: &mut Scope, draft: &mut Draft) {
     let has_egress =
         any(&rules, &mut |rule| simplify(rule.clone().attribute("direction").equals(Expr::text("egress"))));
     let schema = fields_of(draft.properties.schema_of("rules"));
-    let rules = scope.each_block(rules, "rules", inline_rule);
+    let zeros = Zeros::of(scope, &rules);
+    let rules = scope.each_block(rules, "rules", |_, fields| inline_rule(fields, zeros));
     let rules = joined([passed_through(rules, schema), default_rules(scope, deletes, has_egress)]);
     draft.properties.set("rules", Some(rules).filter(|rules| rules.as_list() != Some(&[])));
 }
@@ -46,9 +48,9 @@ fn default_rules(scope: &mut Scope, deletes: Expr, has_egress: Expr) -> Expr {
     is_needed.choose(both, Expr::list([]))
 }
 
-fn inline_rule(_: &mut Scope, fields: &mut Fields) -> Expr {
+fn inline_rule(fields: &mut Fields, zeros: Zeros) -> Expr {
     let mut rule = Properties::default();
-    traffic(fields, &mut rule);
+    traffic(fields, &mut rule, zeros);
     if let Some(group) = fields.take(BY_GROUP) {
         rule.set("remote_mode", is_set(&group).choose(Expr::text(BY_GROUP), Expr::null()));
         rule.set(BY_GROUP, other_group(group));
@@ -78,12 +80,13 @@ pub fn rule(scope: &mut Scope, draft: &mut Draft) {
         let cause = "Heat has a rule for every protocol only inside its group, and this rule cannot go there";
         scope.lose(Code::UnsupportedValue, Span::NONE, cause, "write one rule for each protocol");
     }
-    traffic(&mut draft.fields, &mut draft.properties);
+    let zeros = Zeros::of(scope, &Expr::list([arguments_of(draft.resource)]));
+    traffic(&mut draft.fields, &mut draft.properties, zeros);
     draft.copy(BY_GROUP, "remote_group");
     draft.copy("description", "description");
 }
 
-fn traffic(fields: &mut Fields, rule: &mut Properties) {
+fn traffic(fields: &mut Fields, rule: &mut Properties, zeros: Zeros) {
     for (name, usual) in [("direction", "ingress"), ("ethertype", "IPv4")] {
         rule.set(name, fields.take(name).filter(|value| value.as_text() != Some(usual)));
     }
@@ -93,17 +96,42 @@ fn traffic(fields: &mut Fields, rule: &mut Properties) {
         protocol.map(|name| name.as_text().map_or(name.clone(), |text| Expr::text(text.to_lowercase()).at(name.span))),
     );
     let sends_zero = fields.take(SENDS_ZERO).is_some_and(|mark| mark.as_bool() == Some(true));
-    let sent = |port| if sends_zero { port } else { unless_zero(port) };
-    let [min, max] = ["port_range_min", "port_range_max"].map(|name| fields.take(name).map(sent));
+    let sent = |port| if sends_zero { port } else { zeros.left_out(port) };
+    let [min, max] = ["port_range_min", "port_range_max"].map(|name| fields.take(name));
     let max = max.map(|max| without_filler(max, min.as_ref()));
-    rule.set("port_range_min", min);
-    rule.set("port_range_max", max);
+    rule.set("port_range_min", min.map(sent));
+    rule.set("port_range_max", max.map(sent));
     rule.set("remote_ip_prefix", fields.take("remote_ip_prefix"));
 }
 
-/// The provider leaves a port of 0 out.
-fn unless_zero(port: Expr) -> Expr {
-    if port.as_integer() == Some(0) || port.as_text() == Some("0") { Expr::null() } else { port }
+/// Which ports may be 0. The provider leaves such a port out, and Heat would send it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Zeros {
+    Written,
+    Computed,
+}
+
+fn is_zero(port: Expr) -> Expr {
+    let zero = if port.ty().non_null().is_text() { Expr::text("0") } else { Expr::integer(0) };
+    port.equals(zero)
+}
+
+impl Zeros {
+    /// Computed ports get a test only if the known values have a 0 among them.
+    fn of(scope: &Scope, rules: &Expr) -> Self {
+        let has_zero = any(rules, &mut |rule| {
+            let port = rule.entry("port_range_min").filter(|port| port.value.literal().is_none());
+            port.map_or(Expr::bool(false), |port| is_zero(port.value.clone()))
+        });
+        if scope.inputs.known(&has_zero) == Value::Bool(true) { Self::Computed } else { Self::Written }
+    }
+
+    fn left_out(self, port: Expr) -> Expr {
+        if self == Self::Written && port.literal().is_none() {
+            return port;
+        }
+        is_zero(port.clone()).choose(Expr::null(), port)
+    }
 }
 
 /// The provider wants both ends or neither, so an upper end may be `min == null ? null : coalesce(max, 0)`.

@@ -1,7 +1,10 @@
 //! A server's addresses. The provider lists them by interface, and Heat by network.
 
+use std::rc::Rc;
+
 use crate::catalog::nova::SERVER;
 use crate::catalog::objects::PORT;
+use crate::diagnostics::{Code, Span};
 use crate::hot::raise::lookup::follow;
 use crate::hot::raise::scope::Scope;
 use crate::model::{Expr, ExprKind, Item, Module, Reference, Resource, Type};
@@ -30,6 +33,9 @@ impl Scope<'_, '_> {
     pub fn server_attribute(&mut self, server: &Resource, instance: &Expr, name: &str, path: &[Expr]) -> Option<Expr> {
         let read = |name, ty| follow(instance.clone().attribute(name).typed(ty), path);
         let has_several = server.body.get("network").is_some() && interfaces(server).is_none_or(|all| all.len() > 1);
+        if name == "access_ip_v4" || path.last().and_then(Expr::as_text) == Some("fixed_ip_v4") {
+            self.doubt_family();
+        }
         match (name, path) {
             ("first_address", _) => Some(read(name, Type::Text)),
             ("networks", _) => Some(read(name, Type::map(Type::list(Type::Text)))),
@@ -48,6 +54,17 @@ impl Scope<'_, '_> {
                     .or_else(|| (name == "fixed_ip_v4" && !has_several).then(first))
             }
             _ => None,
+        }
+    }
+
+    fn doubt_family(&mut self) {
+        let is_ipv6 = |item: &Rc<Item>| match &**item {
+            Item::Resource(subnet) => subnet.body.get("ip_version").and_then(Expr::as_integer) == Some(6),
+            _ => false,
+        };
+        if self.items.values().any(is_ipv6) {
+            let cause = "Heat gives an interface's first address, which may be IPv6 on a network that has both kinds";
+            self.note(Code::Handling, Span::NONE, cause);
         }
     }
 
