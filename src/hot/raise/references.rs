@@ -193,10 +193,13 @@ impl Scope<'_, '_> {
             _ => return None,
         };
         let (group, index, path) = self.member_read(first).filter(|(.., path)| path.iter().all(Expr::is_closed))?;
-        let size = amount(self.group_size(&group)?);
+        let count = amount(self.group_size(&group)?);
+        // No member can be read while the group is switched off.
+        let size = switched_size(count).map_or(count, |(_, size)| amount(size));
         let is_all = match &expr.kind {
             ExprKind::For(each) => {
-                counted(each).map(amount) == Some(size) && index == Expr::bound(&each.item, Type::Number)
+                counted(each).is_some_and(|turns| [count, size].contains(&amount(turns)))
+                    && index == Expr::bound(&each.item, Type::Number)
             }
             _ => {
                 let member = |index| follow(Expr::from(group.clone()).index(Expr::integer(index)), &path);
