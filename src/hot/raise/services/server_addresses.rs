@@ -8,6 +8,7 @@ use crate::diagnostics::{Code, Span};
 use crate::hot::raise::lookup::follow;
 use crate::hot::raise::scope::Scope;
 use crate::model::{Expr, ExprKind, Item, Module, Reference, Resource, Type};
+use crate::raising::Raising;
 
 fn interfaces(server: &Resource) -> Option<&[Expr]> {
     server.body.get("network")?.as_list()
