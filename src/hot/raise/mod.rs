@@ -8,6 +8,7 @@
 mod attributes;
 mod calls;
 mod configs;
+mod emptied;
 mod fields;
 mod flatten;
 pub mod functions;

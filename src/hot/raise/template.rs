@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 
 use super::calls::{Callee, Interface, Library, OutputPort};
 use super::collections::bind;
+use super::emptied::Repeated;
 use super::flatten::{self, change_all, repetition, span_of};
 use super::functions::{self, Context};
 use super::inputs::{Arguments, can_be_constrained};
@@ -96,7 +97,9 @@ impl Scope<'_, '_> {
         match stage {
             Stage::Whole => {
                 idle = handling::strip(self, &mut module);
+                let repeated = Repeated::of(&module);
                 flatten::flatten(self, &mut module);
+                repeated.report_emptied(self, &module);
                 parts::absorb(&mut module);
                 flatten::unroll_the_rest(self, &mut module);
                 self.find_callees(&mut module);

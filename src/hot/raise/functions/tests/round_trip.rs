@@ -66,8 +66,7 @@ fn project() -> PathBuf {
 fn each_function_comes_back() {
     let paths = ["choices", "collections", "text"].map(|name| project().join(format!("tests/functions/{name}.yaml")));
     let (changed, same): (Vec<_>, Vec<_>) = paths.iter().map(|path| changed_outputs(path)).unzip();
-    let in_other_words =
-        ["verdicts", "entries", "filtered", "paired", "picked", "script_per_zone", "json", "url_without_host"];
+    let in_other_words = ["verdicts", "entries", "filtered", "paired", "script_per_zone", "json", "url_without_host"];
     assert_eq!(changed.concat(), in_other_words);
     assert!(same.iter().sum::<usize>() > 20);
 }

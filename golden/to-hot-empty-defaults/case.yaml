@@ -1,0 +1,3 @@
+to: hot
+flags: [--allow, fixed-inputs]
+exit: 1
