@@ -1,7 +1,7 @@
 //! Converts infrastructure templates from one dialect to another.
 //!
-//! The stages are listed from the bottom up, and each imports only those before it. None of them does I/O: files come
-//! through [`files::Files`].
+//! The stages are listed from the bottom up, and each imports only those before it. Only those that run a stack do I/O.
+//! For the others, files come through [`files::Files`].
 
 pub mod diagnostics;
 
@@ -28,6 +28,7 @@ pub mod expand;
 pub mod graph;
 
 pub mod diff;
+pub mod provider;
 pub mod raising;
 
 pub mod hot;

@@ -1,4 +1,5 @@
-//! Holds the library to the rule in `src/lib.rs`: a stage imports only the stages before it, and does no I/O.
+//! Holds the library to the rule in `src/lib.rs`: a stage imports only the stages before it, and does no I/O
+//! unless it is at the edge.
 
 #![expect(clippy::unwrap_used, reason = "a helper that fails is a test that fails")]
 
@@ -7,6 +8,8 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
+/// The stages that drive the outside world.
+const EDGE: [&str; 2] = ["provider", "engine"];
 const IO_MODULES: [&str; 5] = ["env", "fs", "io", "os", "process"];
 /// What reaches the outside without naming one of those modules.
 const IO_WORDS: [&str; 13] = [
@@ -116,8 +119,9 @@ fn the_dialects_are_one_layer() {
 }
 
 #[test]
-fn no_stage_does_io() {
-    for source in layers().iter().flatten().flat_map(|stage| sources(stage)) {
+fn no_stage_but_those_at_the_edge_does_io() {
+    let inner = layers().into_iter().flatten().filter(|stage| !EDGE.contains(&stage.as_str()));
+    for source in inner.flat_map(|stage| sources(&stage)) {
         assert_eq!(source.io_used(), [""; 0], "{} does I/O", source.path.display());
     }
 }

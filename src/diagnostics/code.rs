@@ -54,6 +54,11 @@ codes! {
     Cycle "cycle",
     NoEffect "no-effect",
 
+    // Providers.
+    Provider "provider",
+    ProviderFault "provider-fault",
+    Untrusted "untrusted",
+
     // Differences between the source and the target.
     UnsupportedType "unsupported-type",
     UnsupportedProperty "unsupported-property",

@@ -20,7 +20,7 @@ pub use convert::{Mismatch, convert};
 pub use evaluator::may_be_removed;
 pub use heat::attribute_path;
 pub use scope::{Answer, NoScope, Scope};
-pub use types::unify;
+pub use types::{has_any, unify};
 pub use value::{Collection, Data, Entries, Num, Op, Term, Val};
 
 use crate::diagnostics::Diagnostic;

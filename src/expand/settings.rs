@@ -68,28 +68,33 @@ impl Evaluation<'_> {
 
     /// The list of what one written block makes.
     fn blocks(&mut self, block: &Block) -> Val {
-        let Some(Dynamic { iterator, for_each }) = &block.dynamic else { return Val::tuple([self.block(block)]) };
-        let mut source = self.value(for_each);
+        let Some(dynamic) = &block.dynamic else { return Val::tuple([self.block(block)]) };
+        let turn = |evaluation: &mut Self, iterator| evaluation.with(&[iterator], |evaluation| evaluation.block(block));
+        match self.iterators(dynamic) {
+            Ok(iterators) => Val::tuple(iterators.into_iter().map(|one| turn(self, one)).collect::<Vec<_>>()),
+            Err(source) => {
+                let variables = self.loop_variables("dynamic", &source);
+                self.loops += 1;
+                let one = turn(self, iterator(dynamic, variables));
+                self.loops -= 1;
+                repeated(&source, &one, |source, one| For::list("item", source, one).into())
+            }
+        }
+    }
+
+    /// The iterator of each block that a dynamic block makes, or the source if their number is unknown.
+    pub fn iterators(&mut self, dynamic: &Dynamic) -> Result<Vec<(Reference, Val)>, Val> {
+        let (source, span) = (self.value(&dynamic.for_each), dynamic.for_each.span);
         if source.is_null() || matches!(source.ty(), Type::Bool | Type::Number | Type::Text) {
             let cause = format!("a dynamic block's `for_each` needs a list or a map, but gets {}", source.describe());
-            source = self.fail(Diagnostic::error(Code::BadValue, for_each.span, cause).cure("give `[]` for no blocks"));
+            return Err(self.fail(Diagnostic::error(Code::BadValue, span, cause).cure("give `[]` for no blocks")));
         }
-        let turn = |evaluation: &mut Self, [key, value]: [Val; 2]| {
-            let item = Val::object([("key".to_owned(), key), ("value".to_owned(), value)]);
-            evaluation.with(&[(Reference::Bound(iterator.clone()), item)], |evaluation| evaluation.block(block))
-        };
-        let Some(elements) = elements(&source) else {
-            let variables = self.loop_variables("dynamic", &source);
-            self.loops += 1;
-            let one = turn(self, variables);
-            self.loops -= 1;
-            return repeated(&source, &one, |source, one| For::list("item", source, one).into());
-        };
+        let elements = elements(&source).ok_or(source)?;
         self.blocks = self.blocks.saturating_add(elements.len());
         if self.blocks > MOST_INSTANCES {
-            return self.fail(too_many(for_each.span));
+            return Err(self.fail(too_many(span)));
         }
-        Val::tuple(elements.into_iter().map(|element| turn(self, element.into())).collect::<Vec<_>>())
+        Ok(elements.into_iter().map(|element| iterator(dynamic, element.into())).collect())
     }
 
     /// Each label is a key round the block's content, as in Terraform's JSON.
@@ -119,6 +124,10 @@ impl Evaluation<'_> {
         }
         (body, names)
     }
+}
+
+fn iterator(dynamic: &Dynamic, [key, value]: [Val; 2]) -> (Reference, Val) {
+    (Reference::Bound(dynamic.iterator.clone()), Val::object([("key".to_owned(), key), ("value".to_owned(), value)]))
 }
 
 pub(super) fn first_span<'a>(exprs: impl IntoIterator<Item = &'a Expr>) -> Span {

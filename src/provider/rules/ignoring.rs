@@ -1,0 +1,108 @@
+//! `ignore_changes`.
+
+use crate::diagnostics::{Code, nearest};
+use crate::eval::{self, NoScope, Val};
+use crate::model::{Expr, ExprKind, Ignored, Reference, Type};
+use crate::provider::Report;
+use crate::provider::schema::Shape;
+use crate::provider::value::{Path, Step, mapping, with_parts};
+
+pub enum Ignoring {
+    All,
+    Paths(Vec<Path>),
+}
+
+impl Ignoring {
+    pub fn of(ignored: &[Ignored], shape: &Shape, report: &mut Report) -> Option<Self> {
+        let mut paths = Vec::new();
+        for entry in ignored {
+            let Ignored::Path(expr) = entry else { return Some(Self::All) };
+            let Some(path) = path(expr) else {
+                let cause = "`ignore_changes` takes only names and constant keys";
+                return report.fail(Code::BadStructure, &Path::default(), cause, "write it like `tags[\"name\"]`");
+            };
+            if let Some((name, known)) = stray_name(&shape.ty, &path.0) {
+                let near = nearest(name, known.iter().map(String::as_str));
+                let cure = near.map_or("remove it".to_owned(), |near| format!("did you mean `{near}`?"));
+                let cause = format!("`ignore_changes` names `{path}`, but there is no `{name}`");
+                return report.fail(Code::UnknownProperty, &Path::default(), &cause, &cure);
+            }
+            paths.push(path);
+        }
+        Some(Self::Paths(paths))
+    }
+
+    /// The configuration with the prior values of what is ignored.
+    pub fn config(&self, shape: &Shape, prior: &Val, config: &Val) -> Val {
+        match self {
+            Self::All if !prior.is_null() => settings(shape, prior),
+            _ => self.planned(prior, config),
+        }
+    }
+
+    /// The same for a planned object.
+    pub fn planned(&self, prior: &Val, planned: &Val) -> Val {
+        match self {
+            _ if prior.is_null() => planned.clone(),
+            Self::All => prior.clone(),
+            Self::Paths(paths) => paths.iter().fold(planned.clone(), |value, path| restored(&value, prior, &path.0)),
+        }
+    }
+}
+
+fn path(expr: &Expr) -> Option<Path> {
+    let (mut path, step) = match &expr.kind {
+        ExprKind::Reference(Reference::Bound(name)) => return Some(Path::attribute(name)),
+        ExprKind::Attribute(outer, name) => (path(outer)?, Step::Attribute(name.clone())),
+        ExprKind::Index(outer, key) => {
+            let key = eval::compute(key, &NoScope).ok()?;
+            let place = || Some(Step::Index(key.as_number()?.to_i64()?.try_into().ok()?));
+            (path(outer)?, key.as_text().map(|key| Step::Key(key.to_owned())).or_else(place)?)
+        }
+        _ => return None,
+    };
+    path.0.push(step);
+    Some(path)
+}
+
+/// The first name on a path that its object lacks, with those that it has.
+fn stray_name<'a>(ty: &Type, steps: &'a [Step]) -> Option<(&'a str, Vec<String>)> {
+    let (step, rest) = steps.split_first()?;
+    match (ty, step.name()) {
+        (Type::Object(fields), Some(name)) => match fields.get(name) {
+            Some(field) => stray_name(&field.ty, rest),
+            None => Some((name, fields.keys().cloned().collect())),
+        },
+        _ => stray_name(&ty.item(), rest),
+    }
+}
+
+/// What of an object a configuration could have said.
+fn settings(shape: &Shape, object: &Val) -> Val {
+    shape.changed(object, |member, part| match member.nested() {
+        _ if member.is_read_only() => Val::null_of(&member.ty),
+        Some(nested) => nested.each(part, |_, inner| settings(&nested.shape, inner)),
+        None => part.clone(),
+    })
+}
+
+fn restored(value: &Val, prior: &Val, steps: &[Step]) -> Val {
+    let Some((step, rest)) = steps.split_first() else { return prior.clone() };
+    let earlier = step.of(prior).map(|part| part.clone().sensitive_if(prior.is_sensitive()));
+    match (step, value.ty(), earlier) {
+        // A map's key comes and goes with the prior one.
+        (Step::Key(key), ty @ Type::Map(_), earlier) if rest.is_empty() && !value.is_unknown() => {
+            if value.is_null() && earlier.is_none() {
+                return value.clone();
+            }
+            let others = value.as_entries().into_iter().flatten().filter(|(name, _)| *name != key);
+            let entries = others.map(|(name, part)| (name.clone(), part.clone()));
+            mapping(&ty, entries.chain(earlier.map(|part| (key.clone(), part))).collect())
+                .sensitive_if(value.is_sensitive())
+        }
+        (_, _, Some(earlier)) if step.of(value).is_some() => {
+            with_parts(value, |at, part| if at.matches(step) { restored(part, &earlier, rest) } else { part.clone() })
+        }
+        _ => value.clone(),
+    }
+}
