@@ -39,7 +39,7 @@ fn main() -> Result<()> {
     }
     for path in paths.iter().map(Path::new) {
         let inputs = if path.is_dir() { under(path)? } else { indexed(path)? };
-        ensure!(check_roots(path)? + inputs.len() > 0, "{} holds no HOT template and no Terraform", path.display());
+        ensure!(check_roots(path)? + inputs.len() > 0, "{} holds no template and no Terraform", path.display());
         let timings = inputs.iter().map(timing).collect::<Result<Vec<_>>>()?;
         for (converted, label) in [(true, "converted"), (false, "refused")] {
             let medians: Vec<_> = timings.iter().filter(|t| t.converted == converted).map(|t| t.median).collect();
@@ -86,10 +86,11 @@ fn check_roots(path: &Path) -> Result<usize> {
     Ok(roots.len())
 }
 
-fn examples() -> [Input; 2] {
+fn examples() -> [Input; 3] {
     let example = |template: &str, environments| Input { template: template.into(), environments, root: ".".into() };
     [
         example("examples/server.yaml", Vec::new()),
+        example("examples/blueprint.yaml", Vec::new()),
         example("examples/cluster/cluster.yaml", vec!["examples/cluster/env.yaml".into()]),
     ]
 }
@@ -98,7 +99,8 @@ fn under(folder: &Path) -> Result<Vec<Input>> {
     let mut inputs = Vec::new();
     for entry in WalkDir::new(folder).sort_by_file_name() {
         let template = entry?.into_path();
-        if template.is_file() && matches!(recognise(&fs::read(&template)?), Content::Template) {
+        let content = if template.is_file() { fs::read(&template)? } else { continue };
+        if recognise(&content) == Content::Template || stackport::tosca::read::recognise(&content) {
             inputs.push(Input { template, environments: Vec::new(), root: folder.to_owned() });
         }
     }

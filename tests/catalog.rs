@@ -5,6 +5,8 @@
 mod command;
 #[path = "catalog/heat.rs"]
 mod heat;
+#[path = "catalog/huawei.rs"]
+mod huawei;
 #[path = "catalog/provider.rs"]
 mod provider;
 

@@ -13,6 +13,7 @@ mod cli {
     mod terraform_check;
     mod terraform_faults;
     mod terraform_rewrite;
+    mod tosca;
 }
 
 use std::fs;

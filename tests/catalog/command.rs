@@ -21,6 +21,8 @@ fn lists_what_types_and_their_parts_become() {
         (Some("OS::Octavia::Pool"), "members not converted"),
         (Some("OS::Cinder::Volume"), "imageRef another spelling of image"),
         (Some("OS::Quantum::Net"), "OS::Neutron::Net: openstack_networking_network_v2"),
+        (None, "HuaweiCloud.MRS.Cluster not converted"),
+        (Some("Cloud.ECS.CloudServer"), "rootVolume.size system_disk_size"),
     ] {
         let output = run(&["types"].into_iter().chain(name).collect::<Vec<_>>());
         let text = String::from_utf8(output.stdout).unwrap();
@@ -47,7 +49,7 @@ fn offers_the_nearest_name() {
     for (name, cure) in [
         ("OS::Nova::Sever", "did you mean `OS::Nova::Server`?"),
         ("os::nova::keypair", "did you mean `OS::Nova::KeyPair`?"),
-        ("keypair", "did you mean `OS::Nova::KeyPair`?"),
+        ("keypair", "did you mean `OS::Nova::KeyPair` or `HuaweiCloud.ECS.KeyPair`?"),
         ("", "`stackport types` lists all"),
     ] {
         let output = run(&["types", name]);

@@ -106,7 +106,8 @@ impl Scope<'_> {
     /// The provider refuses a bare address, so only a value that is known to be one needs the suffix.
     fn cidr(&self, value: Expr) -> Expr {
         let is_bare = |known: &Value| known.as_text().is_some_and(|text| !text.is_empty() && !text.contains('/'));
-        let is_address = matches!(value.root_reference(), Some(Reference::Resource(_)));
+        let is_address = !matches!(value.kind, ExprKind::Template(_))
+            && value.references().any(|read| matches!(read, Reference::Resource(_)));
         let with_suffix = |value| Expr::template([value, Expr::text("/32")]);
         match self.inputs.known(&value).iter().any(is_bare) {
             _ if is_address => with_suffix(value),

@@ -57,6 +57,12 @@ struct Declared {
     known: Vec<Value>,
 }
 
+impl Declared {
+    fn is(&self, value: &Expr) -> bool {
+        matches!(value.as_reference(), Some(Reference::Input(name)) if *name == self.input.name)
+    }
+}
+
 pub struct Inputs {
     names: Names,
     declared: IndexMap<String, Declared>,
@@ -168,7 +174,7 @@ impl Inputs {
 
     /// The values that a literal or a whole input is known to take.
     pub fn known(&self, value: &Expr) -> Vec<Value> {
-        let whole = self.declared.values().find(|declared| reference(&declared.input) == *value);
+        let whole = self.declared.values().find(|declared| declared.is(value));
         whole.map_or_else(|| Vec::from_iter(value.literal()), |declared| declared.known.clone())
     }
 
@@ -186,7 +192,7 @@ impl Inputs {
         if let Some(literal) = value.literal() {
             return allowed.contains(&literal);
         }
-        let Some(declared) = self.declared.values_mut().find(|declared| reference(&declared.input) == *value) else {
+        let Some(declared) = self.declared.values_mut().find(|declared| declared.is(value)) else {
             return false;
         };
         let allowed: Vec<_> = allowed.iter().filter_map(|value| declared.form.convert(value)).collect();
@@ -199,7 +205,7 @@ impl Inputs {
 
     /// Lets an input take one value alone, and drops a default that is another.
     pub fn fix(&mut self, value: &Expr, only: Value) {
-        if let Some(declared) = self.declared.values_mut().find(|declared| reference(&declared.input) == *value) {
+        if let Some(declared) = self.declared.values_mut().find(|declared| declared.is(value)) {
             declared.input.default.take_if(|default| *default != only);
             declared.known.retain(|known| *known == only);
         }

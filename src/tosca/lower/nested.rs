@@ -11,7 +11,10 @@ use crate::diagnostics::{Code, Diagnostic};
 use crate::model::{Argument, Expr, Input, Item, ModuleCall, Party, Reference, Type};
 use crate::tosca::template::Node;
 
-pub const PROPERTIES: [&str; 6] = ["templateId", "inputs", "description", "deploy", "failureStrategy", "clusterId"];
+/// Each call hands them up to its caller, so their number multiplies with depth.
+const MAX_SUPPLIED: usize = 1000;
+
+const PROPERTIES: [&str; 6] = ["templateId", "inputs", "description", "deploy", "failureStrategy", "clusterId"];
 
 impl<'a> Scope<'a> {
     /// `None` without the child's text.
@@ -22,6 +25,11 @@ impl<'a> Scope<'a> {
             self.diagnostics.push(self.absent_child(&id, &site));
             return None;
         };
+        if interface.supplied.len() > MAX_SUPPLIED {
+            let cause = format!("the nested stacks leave more than {MAX_SUPPLIED} values unsaid");
+            self.diagnostics.push(Diagnostic::error(Code::Limit, site.span, cause).cure("convert them one by one"));
+            return None;
+        }
         self.unlisted(site.fields, "", &PROPERTIES);
         if id.literal().is_none() {
             self.inputs.fix(&id, own_id.as_str().into());

@@ -50,7 +50,11 @@ fn fit(value: Expr, want: Want) -> Expr {
 
 /// What a skipped node or a blank input gives is empty inside text.
 fn as_part(value: Expr) -> Expr {
-    if matches!(value.ty(), Type::Nullable(_) | Type::Null) { value.or_else(Expr::text("")) } else { value }
+    match value.kind {
+        ExprKind::Conditional(test, then, otherwise) => test.choose(as_part(*then), as_part(*otherwise)),
+        _ if matches!(value.ty(), Type::Nullable(_) | Type::Null) => value.or_else(Expr::text("")),
+        _ => value,
+    }
 }
 
 impl Scope<'_> {

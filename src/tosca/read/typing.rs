@@ -61,6 +61,8 @@ fn inferred(input: &Input, uses: &[Form]) -> Form {
     });
     let agreed = uses.first().filter(|first| uses.iter().all(|form| form.ty() == first.ty())).copied();
     let own = default.map(Form::of).filter(|own| uses.is_empty() || !own.kind.is_scalar() || own.is_list);
+    // As a number, a version such as 4.0 would lose its spelling.
+    let own = own.filter(|own| own.kind != Kind::Float);
     let compared = (is_compared && uses.is_empty()).then_some(Kind::Float.one());
     [agreed, compared, own].into_iter().flatten().find(fits).unwrap_or(Kind::Text.one())
 }
@@ -68,11 +70,15 @@ fn inferred(input: &Input, uses: &[Form]) -> Form {
 /// What stands in each known property, with the form that is wanted there.
 pub fn property_values(template: &Template) -> impl Iterator<Item = (&Term, Form)> {
     let structures = template.elements().flat_map(|(_, node)| schema::structures(node));
-    structures.flat_map(|structure| {
+    let values = structures.flat_map(|structure| {
         let known =
             structure.fields.iter().filter_map(move |(name, field)| Some((structure.ty.property(name)?, field)));
         known.flat_map(|(property, field)| property.form.leaves(&field.value))
-    })
+    });
+    let secrets = template.nodes.values().filter(|node| node.type_name.value.ends_with(".Secret"));
+    let manifests = secrets.filter_map(|node| node.properties.get("k8sManifest"));
+    let data = manifests.flat_map(|manifest| ["data", "stringData"].map(|key| manifest.value.get(key))).flatten();
+    values.chain(data.flat_map(|data| Kind::Secrets.one().leaves(data)))
 }
 
 /// The arguments whose form their function decides.

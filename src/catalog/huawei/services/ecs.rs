@@ -66,8 +66,10 @@ pub const TYPES: &[Mapping] = &[
     Mapping {
         properties: &[
             needed("name", "name"),
-            handling("bucketName", "the private key goes to Terraform's state as `private_key`, and not to a bucket"),
+            handling("bucketName", "the provider writes the private key to the local file `key_file`"),
         ],
+        // Without it, the provider throws the private key away.
+        asked: &[("key_file", Asked::Text)],
         attributes: &[Attribute::NAME],
         ..Mapping::new("ECS.KeyPair", "huaweicloud_kps_keypair")
     },

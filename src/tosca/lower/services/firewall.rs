@@ -1,8 +1,8 @@
-//! A firewall's group, policies and rules, which are one network ACL in the provider.
+//! Rules for traffic. A firewall's group, policies and rules are one network ACL in the provider.
 
 use crate::catalog::huawei::{self, SubnetId};
 use crate::diagnostics::{Code, Diagnostic};
-use crate::model::{Block, Body, BodyItem, Dynamic, Expr, Type};
+use crate::model::{Block, Body, BodyItem, Dynamic, Expr, ExprKind, Function, Type};
 use crate::tosca::lower::conversion::subnet_id;
 use crate::tosca::lower::element::Draft;
 use crate::tosca::lower::scope::Scope;
@@ -35,6 +35,15 @@ pub fn is_folded<'a>(scope: &mut Scope<'a>, name: &str, site: &Site<'a>) -> bool
     true
 }
 
+/// A rule whose peer is a skipped node would hold for every address, so the plan fails then.
+pub fn keep_narrow(rule: &mut Body) {
+    for argument in ["remote_group_id", "source_ip_address", "destination_ip_address"] {
+        if let Some(peer) = rule.get(argument).filter(|peer| matches!(peer.kind, ExprKind::Call(Function::One, _))) {
+            rule.replace(argument, peer.clone().through(Function::Coalesce));
+        }
+    }
+}
+
 fn rows<'a>(scope: &mut Scope<'a>, site: &Site<'a>) -> Body {
     huawei::mapping(site.ty.name).map(|mapping| scope.body(site, mapping.properties)).unwrap_or_default()
 }
@@ -64,6 +73,7 @@ pub fn group<'a>(scope: &mut Scope<'a>, draft: &mut Draft<'a>) {
         for term in rules.as_list().unwrap_or(std::slice::from_ref(rules)) {
             let Some((rule, site)) = part(scope, term, &[RULE]) else { continue };
             let mut body = rows(scope, &site);
+            keep_narrow(&mut body);
             let is_enabled = body.remove("enabled").unwrap_or(Expr::bool(true));
             let is_active = scope.is_built(policy).and(scope.is_built(rule)).and(is_enabled);
             if is_active.as_bool() == Some(false) {

@@ -16,6 +16,7 @@ use super::scope::Scope;
 pub fn structure<'a>(scope: &mut Scope<'a>, draft: &mut Draft<'a>) {
     match draft.site.ty.name {
         "VPC.EIP" => other::public_address(scope, draft),
+        "VPC.SecurityGroupRule" | "VPC.FirewallRule" => firewall::keep_narrow(&mut draft.resource.body),
         "VPC.FirewallGroup" => firewall::group(scope, draft),
         "ULB.LoadBalancer" => load_balancer::public_address(scope, draft),
         "ULB.Member" => load_balancer::members(scope, draft),

@@ -1,0 +1,1 @@
+flags: [--var-file, inputs.json, -P, port=9000]

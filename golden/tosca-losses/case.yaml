@@ -1,0 +1,2 @@
+flags: [--partial]
+exit: 1

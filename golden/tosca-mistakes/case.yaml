@@ -1,0 +1,2 @@
+command: check
+exit: 1
