@@ -26,13 +26,17 @@ pub enum Target {
     Terraform,
     /// In this version, or else in the oldest that suffices.
     Hot(Option<Version>),
+    Tosca,
+    /// Terraform within the limits of Huawei's Resource Formation Service.
+    Rfs,
 }
 
 impl Target {
     /// The only cloud whose resources it can name.
     pub fn cloud(self) -> Option<Cloud> {
         match self {
-            Self::Terraform => None,
+            Self::Terraform | Self::Rfs => None,
+            Self::Tosca => Some(Cloud::Huawei),
             Self::Hot(_) => Some(Cloud::OpenStack),
         }
     }
@@ -193,6 +197,8 @@ pub fn convert(request: &Request, files: &dyn Files, target: Target, change: &Mo
     let map = stack.as_mut().and_then(|stack| change_cloud(stack, &change, &mut report, options));
     let written = stack.map(|stack| match target {
         Target::Terraform => to_terraform(stack, files, &mut report, options),
+        Target::Rfs => to_rfs(stack, files, &mut report, options),
+        Target::Tosca => to_tosca(stack, &mut report, options),
         Target::Hot(version) => to_hot(stack, version, &mut report, options),
     });
     let configuration = written.filter(|_| options.on_refusal == OnRefusal::Partial || !report.blocks());
@@ -214,10 +220,36 @@ fn to_terraform(mut stack: Stack, files: &dyn Files, report: &mut Report, option
     let beside = terraform::pack(&mut stack, files, &report.sources, &mut found);
     report.add(found, &options.allowed);
     if !report.blocks() {
-        report.add(terraform::gaps(&stack).into_iter().map(unexplained_gap), &options.allowed);
+        report
+            .add(terraform::gaps(&stack).into_iter().map(|span| unexplained_gap(span, "Terraform")), &options.allowed);
     }
     let written = terraform::write(&stack, &report.sources, &report.diagnostics);
     Configuration { files: [written.files, beside.files].concat(), copies: beside.copies }
+}
+
+fn to_rfs(mut stack: Stack, files: &dyn Files, report: &mut Report, options: &Options) -> Configuration {
+    let mut found = Diagnostics::default();
+    terraform::rfs::fit(&mut stack, files, &mut found);
+    report.add(std::mem::take(&mut found), &options.allowed);
+    let mut configuration = to_terraform(stack, files, report, options);
+    terraform::rfs::trim(&mut configuration, &mut found);
+    report.add(found, &options.allowed);
+    configuration
+}
+
+fn to_tosca(mut stack: Stack, report: &mut Report, options: &Options) -> Configuration {
+    let mut found = Diagnostics::default();
+    terraform::read::render_template_files(&mut stack, &mut report.sources, &mut found);
+    let tosca::raise::Raised { mut bundle, gaps } = tosca::raise::raise(&stack, &mut found);
+    report.add(found, &options.allowed);
+    if !report.blocks() {
+        let gaps = terraform::gaps(&stack).into_iter().chain(gaps);
+        report.add(gaps.map(|span| unexplained_gap(span, "AOS")), &options.allowed);
+    }
+    if report.blocks() {
+        tosca::raise::mark_partial(&mut bundle, report.diagnostics.iter().filter(|found| found.blocks()));
+    }
+    tosca::write::write(&bundle)
 }
 
 fn to_hot(mut stack: Stack, version: Option<Version>, report: &mut Report, options: &Options) -> Configuration {
@@ -313,8 +345,8 @@ fn settle(diagnostic: Diagnostic, allowed: &[StandIn]) -> Diagnostic {
 }
 
 /// Whichever stage left it, a result with a gap is never a success.
-fn unexplained_gap(span: Span) -> Diagnostic {
-    Diagnostic::loss(Code::UnsupportedValue, span, "this has no counterpart in Terraform")
+fn unexplained_gap(span: Span, target: &str) -> Diagnostic {
+    Diagnostic::loss(Code::UnsupportedValue, span, format!("this has no counterpart in {target}"))
         .cure("convert with `--partial`, and write this part by hand")
 }
 

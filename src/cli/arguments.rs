@@ -156,6 +156,10 @@ pub struct Writing {
     #[arg(long, value_name = "VERSION", value_parser = hot_versions(), requires = "to")]
     hot_version: Option<Version>,
 
+    /// With --to terraform, the service whose limits to keep to. The result includes a zip to upload
+    #[arg(long = "target", value_enum, value_name = "SERVICE", requires = "to")]
+    service: Option<Service>,
+
     /// The cloud to move to [default: the only one that the target has, else the input's own]
     #[arg(long, value_enum, requires = "to")]
     cloud: Option<Cloud>,
@@ -221,6 +225,13 @@ pub enum Format {
 pub enum Target {
     Terraform,
     Hot,
+    Tosca,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Service {
+    /// Huawei's Resource Formation Service
+    Rfs,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -262,6 +273,9 @@ impl Writing {
         });
         let refuse = |message| Arguments::command().error(ErrorKind::ArgumentConflict, message).exit();
         match (self.target(target).cloud(), to) {
+            _ if self.service.is_some() && !matches!(target, Target::Terraform) => {
+                refuse("RFS runs Terraform; use `--to terraform`, or leave out `--target`")
+            }
             (Some(own), Some(to)) if own != to => {
                 refuse("this target has no such cloud; leave out `--cloud`, or use `--to terraform`")
             }
@@ -272,7 +286,9 @@ impl Writing {
 
     pub fn target(&self, target: Target) -> pipeline::Target {
         match target {
+            Target::Terraform if self.service.is_some() => pipeline::Target::Rfs,
             Target::Terraform => pipeline::Target::Terraform,
+            Target::Tosca => pipeline::Target::Tosca,
             Target::Hot => pipeline::Target::Hot(self.hot_version),
         }
     }

@@ -11,7 +11,7 @@ use stackport::terraform::{Configuration, Role};
 use super::arguments::{Convert, Format, Target};
 use super::folder::{self, Existing, Written};
 use super::input::{Opened, Setting};
-use super::{Outcome, console, draw, json};
+use super::{Outcome, console, draw, json, upload};
 
 /// Where the result went.
 enum Delivery<'a> {
@@ -28,8 +28,8 @@ pub fn run(arguments: &Convert, format: Format) -> anyhow::Result<Outcome> {
         allowed: arguments.allowed.stand_ins(),
         on_refusal: if arguments.partial { OnRefusal::Partial } else { OnRefusal::Nothing },
     };
-    let Conversion { report, configuration, map } =
-        pipeline::convert(&request, &disk, arguments.writing.target(arguments.to), &change, &options);
+    let target = arguments.writing.target(arguments.to);
+    let Conversion { report, configuration, map } = pipeline::convert(&request, &disk, target, &change, &options);
     if let Some((path, text)) = arguments.write_map.as_ref().zip(map) {
         write_map(path, &text, arguments)?;
     }
@@ -39,7 +39,10 @@ pub fn run(arguments: &Convert, format: Format) -> anyhow::Result<Outcome> {
         (Some(configuration), None) => Delivery::Printed(one_file(&configuration)?),
         (Some(configuration), Some(output)) => {
             let existing = if arguments.force { Existing::Replace } else { Existing::Keep };
-            let mut written = folder::write(output, &configuration, existing)?;
+            let is_uploaded = target == pipeline::Target::Rfs && !report.blocks();
+            let zip = is_uploaded.then(|| upload::zip(&configuration)).transpose()?;
+            let archive = zip.as_deref().map(|bytes| (upload::FILE_NAME, bytes));
+            let mut written = folder::write(output, &configuration, archive, existing)?;
             written.foreign.retain(|_| matches!(arguments.to, Target::Terraform));
             Delivery::Folder(output, written)
         }

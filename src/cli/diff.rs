@@ -8,6 +8,7 @@ use stackport::diff::{self, Built, Change, Comparison, Detail, Difference, Kind,
 use stackport::model::{self, Stack};
 use stackport::pipeline::{self, Loaded, OnRefusal, Options, Report, Request};
 use stackport::terraform::Outside;
+use stackport::tosca::raise::take_legal_names;
 
 use super::arguments::{Diff, Format};
 use super::draw::Place;
@@ -39,6 +40,13 @@ pub fn run(arguments: &Diff, format: Format) -> anyhow::Result<Outcome> {
     }
 
     let differences = a.zip(b).and_then(|(mut a, mut b)| {
+        // A blueprint's names may be those that AOS allows for the other side's.
+        if matches!(opened_b.request, Request::Tosca(_)) {
+            take_legal_names(&mut a, &b);
+        }
+        if matches!(opened_a.request, Request::Tosca(_)) {
+            take_legal_names(&mut b, &a);
+        }
         name_alike(&mut a, &mut b, arguments.reading.stack_name.as_deref());
         compare([(&a, &opened_a), (&b, &opened_b)], has_losses, &mut reports)
     });

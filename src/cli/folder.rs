@@ -60,31 +60,35 @@ fn files_of(configuration: &Configuration) -> Vec<File<'_>> {
     written.chain(copied).collect()
 }
 
-pub fn write(folder: &Path, configuration: &Configuration, existing: Existing) -> anyhow::Result<Written> {
-    let written = if folder.symlink_metadata().is_ok() {
-        update(folder, configuration, existing)
-    } else {
-        create(folder, configuration)
-    };
+/// `archive` is the name and the content of one more file.
+pub fn write(
+    folder: &Path,
+    configuration: &Configuration,
+    archive: Option<(&str, &[u8])>,
+    existing: Existing,
+) -> anyhow::Result<Written> {
+    let mut files = files_of(configuration);
+    files.extend(archive.map(|(path, bytes)| File { path, bytes, access: Access::Usual, is_read: false }));
+    let written =
+        if folder.symlink_metadata().is_ok() { update(folder, files, existing) } else { create(folder, &files) };
     written.with_context(|| format!("cannot write to {}", folder.display()))
 }
 
-fn create(folder: &Path, configuration: &Configuration) -> anyhow::Result<Written> {
+fn create(folder: &Path, files: &[File]) -> anyhow::Result<Written> {
     let folder: PathBuf = std::path::absolute(folder)?.components().collect();
     let parent = folder.parent().unwrap_or(&folder);
     fs::create_dir_all(parent)?;
-    let files = files_of(configuration);
-    let stage = Stage::fill(parent, &files)?;
+    let stage = Stage::fill(parent, files)?;
     fs::rename(stage.incoming(), &folder)?;
-    Ok(Written { files: paths(&files), ..Written::default() })
+    Ok(Written { files: paths(files), ..Written::default() })
 }
 
-fn update(folder: &Path, configuration: &Configuration, existing: Existing) -> anyhow::Result<Written> {
+fn update(folder: &Path, all: Vec<File>, existing: Existing) -> anyhow::Result<Written> {
     ensure!(folder.is_dir(), "it is not a folder");
     let earlier = earlier_files(folder)?;
     let mut files = Vec::new();
     let mut outgoing = Vec::new();
-    for file in files_of(configuration) {
+    for file in all {
         if holds_file(folder, file.path)? {
             // A script that is already in its place, as when converting into the template's folder, stays the user's.
             let is_the_users = file.is_read && !earlier.iter().any(|path| path == file.path);

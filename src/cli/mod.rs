@@ -14,6 +14,7 @@ mod graph;
 mod input;
 mod json;
 mod types;
+mod upload;
 
 use std::process::ExitCode;
 

@@ -14,7 +14,7 @@ pub fn only_argument(function: F, expr: &Expr) -> Option<&Expr> {
     if let [only] = arguments(function, expr)? { Some(only) } else { None }
 }
 
-fn operands(op: Op, expr: &Expr) -> Vec<&Expr> {
+pub fn operands(op: Op, expr: &Expr) -> Vec<&Expr> {
     match &expr.kind {
         ExprKind::Binary(found, left, right) if *found == op => [operands(op, left), operands(op, right)].concat(),
         _ => vec![expr],

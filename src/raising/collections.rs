@@ -196,6 +196,12 @@ pub fn turn(each: &For, part: &Expr, key: &Expr, item: &Expr) -> Expr {
     bind(part.clone(), &values)
 }
 
+/// A template file's text, with its variables in their places.
+pub fn filled(file: &crate::model::TemplateFile) -> Expr {
+    let named = |(name, value): &(String, Expr)| (Reference::Bound(name.clone()), value.clone());
+    bind(file.template.clone(), &Vec::from_iter(file.variables.iter().map(named)))
+}
+
 /// How many nodes the tree has.
 pub fn size(expr: &Expr) -> usize {
     expr.descendants().count()

@@ -5,6 +5,7 @@ mod names;
 mod outside;
 mod pack;
 pub mod read;
+pub mod rfs;
 mod write;
 
 pub use crate::output::{Configuration, File, Role};

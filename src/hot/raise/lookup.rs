@@ -3,14 +3,10 @@
 use super::functions::Context;
 use super::references::is_built;
 use super::scope::{Scope, heat};
-use super::simplify::constant;
 use super::table;
 use crate::catalog::{self, objects};
 use crate::diagnostics::{Code, Diagnostic, Span, StandIn};
-use crate::eval::python;
-use crate::model::{
-    Address, Entry, Expr, ExprKind, Function, HeatFunction, Input, Mode, Reference, Resource, Sensitivity, Type, Value,
-};
+use crate::model::{Address, Expr, HeatFunction, Input, Mode, Reference, Resource, Sensitivity, Type};
 use crate::raising::Raising;
 pub use crate::raising::lookup::{Lookup, chain, follow};
 
@@ -55,29 +51,13 @@ impl Scope<'_, '_> {
             None => Type::Text,
         };
         let kind = lookup.type_name.trim_start_matches("openstack_");
-        let description = Some(format!("The {name} of the {kind} that Terraform looked up{}", self.criteria(lookup)));
+        let description =
+            Some(format!("The {name} of the {kind} that Terraform looked up{}", self.inputs.criteria::<Self>(lookup)));
         let is_secret = catalog::sensitive_attributes(lookup.type_name).contains(&name);
         let sensitivity = if is_secret { Sensitivity::Secret } else { Sensitivity::Plain };
         let input =
             Input { description, sensitivity, ..Input::new(format!("{}_{name}", lookup.label), ty, whole.span) };
         follow(self.inputs.add(input, whole.clone().attribute(name)), rest)
-    }
-
-    /// The look-up's arguments, as far as they are known, for the person who has to find the object.
-    fn criteria(&self, lookup: Lookup) -> String {
-        let criterion = |entry: &Entry| {
-            let value = Some(self.shown(&entry.value)).filter(|value| value.is_known() && *value != Value::Null)?;
-            Some(format!("{} = {}", entry.key.as_text()?, python::json(&value)))
-        };
-        // Another provider's arguments may hold credentials.
-        let entries = lookup.arguments.as_map().filter(|_| lookup.type_name.starts_with("openstack_"));
-        let criteria: Vec<String> = entries.unwrap_or_default().iter().filter_map(criterion).collect();
-        if criteria.is_empty() { String::new() } else { format!(" by {}", criteria.join(", ")) }
-    }
-
-    /// A nested template serves calls with other values too, so it names only constants.
-    fn shown(&self, value: &Expr) -> Value {
-        if self.inputs.is_root { self.inputs.known(value) } else { constant(value).unwrap_or(Value::Unknown) }
     }
 
     /// Reads an object that is given by its id through a resource with `external_id`.
@@ -107,22 +87,7 @@ impl Scope<'_, '_> {
             return Expr::gap().at(call.span);
         }
         self.report(loss.stand_in(StandIn::FileAsInput));
-        let path = path.clone().rewrite(&mut |part| match part.kind {
-            ExprKind::Call(Function::PathExpand, mut inner) => inner.pop().unwrap_or_else(Expr::null),
-            _ => part,
-        });
-        let words = path.descendants().filter_map(|part| match &part.kind {
-            ExprKind::Reference(Reference::Input(name)) => Some(name.as_str()),
-            ExprKind::Text(text) => text.rsplit('/').next(),
-            _ => None,
-        });
-        let words = words.flat_map(|text| text.split(|letter: char| !letter.is_alphanumeric()));
-        let name: Vec<&str> = words.filter(|word| !word.is_empty()).chain(["content"]).collect();
-        let description = Some(format!("The content of {}", self.shown(&path).as_text().unwrap_or("a file")));
-        // It may be a private key.
-        let is_public = self.inputs.known(&path).as_text().is_some_and(|path| path.ends_with(".pub"));
-        let sensitivity = if is_public { Sensitivity::Plain } else { Sensitivity::Secret };
-        let input = Input { description, sensitivity, ..Input::new(name.join("_"), Type::Text, call.span) };
+        let (input, path) = self.inputs.for_file(path, call.span);
         self.inputs.add(input, heat(HeatFunction::GetParam, [path]))
     }
 }

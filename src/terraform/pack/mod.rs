@@ -17,7 +17,7 @@ use crate::output::Configuration;
 use cargo::Cargo;
 
 /// Pins the providers' versions.
-const LOCK_FILE: &str = ".terraform.lock.hcl";
+pub(super) const LOCK_FILE: &str = ".terraform.lock.hcl";
 
 /// Changes the stack for its new place, and gives the files to put beside those that are written from it.
 pub fn pack(stack: &mut Stack, files: &dyn Files, sources: &Sources, diagnostics: &mut Diagnostics) -> Configuration {

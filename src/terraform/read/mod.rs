@@ -33,6 +33,7 @@ use super::names;
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Sources, Span};
 use crate::files::{Document, Files};
 use crate::model::{EmbeddedFile, Expr, Home, Module, Stack};
+pub(super) use embedded::constant_path;
 pub use json::has_known_blocks;
 pub(super) use mistakes::{block_for_argument, dropped};
 use parser::Parser;

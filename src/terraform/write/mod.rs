@@ -86,7 +86,10 @@ fn module_files(module: &Module, location: &Location, sources: &Sources, markers
             ("lookups.tf", printer.lookups(module, location)),
             ("variables.tf", module.inputs.iter().map(|input| printer.variable(input)).collect()),
             ("outputs.tf", module.outputs.iter().map(|output| printer.output(output)).collect()),
-            ("versions.tf", vec![versions::block(module)]),
+            (
+                "versions.tf",
+                vec![module.settings.first().map_or_else(|| versions::block(module), |own| printer.settings(own))],
+            ),
         ];
         parts.map(|(name, paragraphs)| (name.to_owned(), paragraphs)).into()
     };
