@@ -18,6 +18,8 @@ mod pass;
 mod providers;
 mod table;
 mod tencent;
+#[cfg(test)]
+mod tests;
 mod view;
 
 pub use map::Map;

@@ -1,0 +1,1 @@
+flags: [--cloud, openstack, --allow, "drop-arguments,shared-gateway"]

@@ -1,0 +1,2 @@
+flags: [--cloud, huawei, --allow, all]
+exit: 1
