@@ -242,9 +242,9 @@ impl<'a> Draft<'a, '_> {
 
     /// Leads a public address of its own to a port, and gives the neutral address.
     pub fn add_public_address(&mut self, port: Expr, body: Body) -> Expr {
-        let public = self.add(&Kind::Address.type_name(), "", body);
+        let public = self.add(&Kind::Address.type_name(), "_address", body);
         let binding = view::body([("address", Some(public.clone().attribute("address"))), ("port", Some(port))]);
-        self.add(&Kind::Binding.type_name(), "", binding);
+        self.add(&Kind::Binding.type_name(), "_binding", binding);
         public
     }
 
@@ -315,7 +315,9 @@ impl<'a> Draft<'a, '_> {
                 BodyItem::Argument(argument) => (argument.name, argument.span.or(argument.value.span)),
                 BodyItem::Block(block) => (block.name, block.span),
             };
-            if matches!(self.kind, Kind::Firewall | Kind::Rule) && name != "tags" {
+            if matches!(self.kind, Kind::Firewall | Kind::Rule)
+                && !["tags", "region", "tenant_id"].contains(&name.as_str())
+            {
                 self.refuse_to_drop(&name, span);
             } else {
                 let cause = format!("this {}'s `{name}` does not carry over to {}", self.kind.noun(), self.cloud());

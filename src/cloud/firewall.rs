@@ -4,7 +4,7 @@ use super::draft::{Draft, is_blank};
 use super::kind::Kind;
 use super::map::Foreign;
 use super::view;
-use crate::model::{BinaryOp, Body, Expr, Function, Mode, Repetition, Type};
+use crate::model::{BinaryOp, Body, Expr, ExprKind, Function, Mode, Repetition, Type};
 
 pub const ETHERTYPES: [&str; 2] = ["IPv4", "IPv6"];
 
@@ -18,7 +18,12 @@ pub fn existing(draft: &mut Draft, name: &str) -> Expr {
 
 /// The groups of a server or a port. With none, a cloud gives it its default group.
 pub fn or_default(draft: &mut Draft, groups: Option<Expr>) -> Expr {
-    let is_filled = |groups: &Expr| groups.as_list().is_some_and(|all| all.iter().any(|one| !is_blank(one)));
+    let is_sure = |one: &Expr| {
+        !is_blank(one)
+            && !matches!(one.kind, ExprKind::Conditional(..) | ExprKind::Call(..))
+            && !matches!(one.ty(), Type::Nullable(_))
+    };
+    let is_filled = |groups: &Expr| groups.as_list().is_some_and(|all| all.iter().any(is_sure));
     match groups.filter(|groups| !is_blank(groups)) {
         Some(groups) if is_filled(&groups) => groups,
         Some(groups) => {
@@ -27,6 +32,7 @@ pub fn or_default(draft: &mut Draft, groups: Option<Expr>) -> Expr {
             } else {
                 groups
             };
+            let groups = if groups.as_list().is_some() { groups.through(Function::Compact) } else { groups };
             let has_some = groups.clone().through(Function::Length).binary(BinaryOp::Greater, Expr::integer(0));
             has_some.choose(groups, Expr::list([existing(draft, "default")]))
         }

@@ -11,6 +11,7 @@ use crate::model::{Address, Expr, ExprKind, For, Function, Item, Module, Referen
 
 /// Exports lead to other exports only a few times, unless the source has a cycle.
 const MAX_DEPTH: usize = 16;
+const ITEM: &str = "instance";
 const KEY: &str = "instance_key";
 
 /// What became of a resource.
@@ -52,12 +53,7 @@ pub fn all(module: &mut Module, successors: &Successors, work: &mut Work) {
         if let Some(waits) = item.depends_on_mut() {
             *waits = follower.waits(waits, own.as_ref());
         }
-        follower.span = match item {
-            Item::Local(local) => local.span,
-            Item::Resource(resource) => resource.span,
-            Item::Call(call) => call.span,
-            Item::Gap(gap) => gap.span,
-        };
+        follower.span = view::span_of(item);
         follower.item(item);
     }
     follower.span = Span::NONE;
@@ -250,9 +246,8 @@ impl<'a> Follower<'a, '_> {
             }
             ExprKind::Splat(base, each) => {
                 if let Some(all) = values_of(base).filter(|all| self.successor(all).is_some()) {
-                    let value =
-                        Expr::clone(each).substitute(&Reference::SplatItem, &Expr::bound("each_one", Type::Any));
-                    return self.follow(Expr::from(For::list("each_one", all.clone(), value)).at(span));
+                    let value = Expr::clone(each).substitute(&Reference::SplatItem, &Expr::bound(ITEM, Type::Any));
+                    return self.follow(Expr::from(For::list(ITEM, all.clone(), value)).at(span));
                 }
             }
             ExprKind::For(each) => {

@@ -31,11 +31,13 @@ struct Tracer<'a, 'w> {
     looked_up: Vec<Vec<(Reference, Address)>>,
     /// The inputs and locals that were met, and in which module.
     met: IndexSet<(usize, Reference, Sought)>,
+    /// The root's expressions that an input has replaced.
+    computations: Vec<Expr>,
 }
 
 pub fn replace(stack: &mut Stack, work: &mut Work) {
     let looked_up = modules(stack).map(|module| looked_up_locals(module, work)).collect();
-    let mut tracer = Tracer { work, place: 0, looked_up, met: IndexSet::new() };
+    let mut tracer = Tracer { work, place: 0, looked_up, met: IndexSet::new(), computations: Vec::new() };
     for (place, module) in modules_mut(stack).enumerate() {
         tracer.place = place;
         for item in module.items.iter_mut().chain(&mut module.lookups) {
@@ -193,6 +195,11 @@ impl Tracer<'_, '_> {
             }
             (Some(_), _) => return,
             (None, _) if reads_new => return,
+            (None, _) if self.place == 0 && expr.is_closed() && inputs.map.filled(kind).next().is_none() => {
+                let known = self.computations.iter().position(|known| known == expr).unwrap_or(self.computations.len());
+                self.computations.push(expr.clone());
+                inputs.instead_of_computed(kind, what, known, span)
+            }
             (None, _) => inputs.table(kind, span).index(expr.clone()),
         };
     }
@@ -232,7 +239,7 @@ impl Tracer<'_, '_> {
             }
         }
         let cloud = self.work.to.title();
-        let mut cause = format!("`{name}` now takes the {} on {cloud}", sought.kind.noun());
+        let mut cause = format!("`{name}` now takes the {} on {cloud}", sought.what);
         if let Some(old) = unmapped {
             cause.push_str(", so the source's value is left out");
             if !is_secret {

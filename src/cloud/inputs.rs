@@ -37,6 +37,13 @@ impl Inputs {
         self.add(&format!("{}_{short}", kind.noun()), Type::Text, &description, new, span)
     }
 
+    /// What stands for a value that the source computes. Each computation has its own `number`.
+    pub fn instead_of_computed(&mut self, kind: Foreign, what: &str, number: usize, span: Span) -> Expr {
+        let description = format!("The {what} to use on {}; the source computed it", self.to.title());
+        // Only letters and digits reach the name, so the marks only tell the computations apart.
+        self.add(&format!("{}{}", kind.noun(), "'".repeat(number)), Type::Text, &description, None, span)
+    }
+
     /// A map from the old cloud's values to the new one's.
     pub fn table(&mut self, kind: Foreign, span: Span) -> Expr {
         let description = format!("For each {} of the source, the one on {}", kind.noun(), self.to.title());

@@ -4,7 +4,8 @@ use petgraph::algo::{has_path_connecting, kosaraju_scc, toposort};
 use petgraph::graphmap::DiGraphMap;
 
 use super::draft::Work;
-use crate::diagnostics::{Code, Diagnostic};
+use super::view;
+use crate::diagnostics::{Code, Diagnostic, Span};
 use crate::model::{Expr, Item, Module, Need, Reference};
 
 /// From each item to those that it needs, by their places among the items and look-ups.
@@ -59,10 +60,11 @@ pub fn untangle(module: &mut Module, work: &mut Work) {
             continue;
         }
         let awaited = items.get(to).and_then(|item| item.reference());
+        let span = items.get(from).map_or(Span::NONE, |item| view::span_of(item));
         let Some(waits) = items.get_mut(from).and_then(|item| item.depends_on_mut()) else { continue };
         for wait in waits.extract_if(.., |wait| wait.root_reference() == awaited.as_ref()) {
-            let cause = format!("this dependency is left out: {cloud} builds the two in the other order");
-            work.diagnostics.push(Diagnostic::note(Code::OtherCloud, wait.span, cause));
+            let cause = format!("a dependency is left out: {cloud} builds the two in the other order");
+            work.diagnostics.push(Diagnostic::note(Code::OtherCloud, wait.span.or(span), cause));
         }
     }
 }

@@ -10,6 +10,7 @@ use super::table::{
 
 const RULE: &str = "huaweicloud_networking_secgroup_rule";
 const SERVER: &str = "huaweicloud_compute_instance";
+const SERVER_BINDING: &str = "huaweicloud_compute_eip_associate";
 const EIP: &str = "huaweicloud_vpc_eip";
 const SUBNET: &str = "huaweicloud_vpc_subnet";
 
@@ -166,8 +167,7 @@ pub static VOCABULARY: Vocabulary = Vocabulary {
         )
         .read(read::binding)
         .write(write::binding),
-        Table::new(Kind::Binding, "huaweicloud_compute_eip_associate", &[field("public_ip", "address")])
-            .read(read::server_binding),
+        Table::new(Kind::Binding, SERVER_BINDING, &[field("public_ip", "address")]).read(read::server_binding),
         Table::new(
             Kind::Balancer,
             "huaweicloud_lb_loadbalancer",

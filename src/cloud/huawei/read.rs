@@ -1,6 +1,6 @@
 //! Reads Huawei Cloud's resources.
 
-use super::{EIP, SERVER};
+use super::{EIP, SERVER, SERVER_BINDING};
 use crate::cloud::draft::{Draft, take};
 use crate::cloud::kind::Kind;
 use crate::cloud::{firewall, view};
@@ -130,6 +130,10 @@ fn public_address(draft: &mut Draft) {
         draft.add(&Kind::Binding.type_name(), "", body);
         draft.export("public_ip", address);
         draft.export("eip_id", id);
+    } else if let [binding] = view::referrers(draft.module, SERVER_BINDING, "instance_id", draft.source).as_slice() {
+        let is_own =
+            binding.body.get("instance_id").is_some_and(|id| view::paired(draft.module, binding, id).is_some());
+        draft.export("public_ip", binding.body.get("public_ip").filter(|_| is_own).cloned());
     }
 }
 

@@ -157,6 +157,10 @@ pub fn server(draft: &mut Draft) {
         // The address is a resource of its own, and outlives a server that is replaced.
         draft.set("delete_eip_on_termination", Expr::bool(false));
     }
+    // A server may need the way out as soon as it starts, and that is now a rule of its own.
+    let groups = draft.main.body.get("security_group_ids").into_iter().flat_map(Expr::references);
+    let built = groups.filter(|read| matches!(read, Reference::Resource(address) if address.mode == Mode::Managed));
+    draft.main.depends_on.extend(built.cloned().map(Expr::from).collect::<Vec<_>>());
     interfaces(draft);
     if let Some(group) = draft.take("server_group") {
         draft.main.body.set_in("scheduler_hints", "group", group);

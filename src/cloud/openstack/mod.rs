@@ -16,6 +16,9 @@ const RULE: &str = "openstack_networking_secgroup_rule_v2";
 const IMAGE: &str = "openstack_images_image_v2";
 const SERVER: &str = "openstack_compute_instance_v2";
 
+const VOLUME: &str = "openstack_blockstorage_volume_v3";
+const ATTACHMENT: &str = "openstack_compute_volume_attach_v2";
+
 const PROVIDER_ONLY: &str = "it only tells the old provider how to work";
 
 pub static VOCABULARY: Vocabulary = Vocabulary {
@@ -117,7 +120,7 @@ pub static VOCABULARY: Vocabulary = Vocabulary {
         .write(write::server),
         Table::new(
             Kind::Volume,
-            "openstack_blockstorage_volume_v3",
+            VOLUME,
             &[
                 same("name"),
                 same("description"),
@@ -131,7 +134,7 @@ pub static VOCABULARY: Vocabulary = Vocabulary {
         ),
         Table::new(
             Kind::Attachment,
-            "openstack_compute_volume_attach_v2",
+            ATTACHMENT,
             &[field("instance_id", "server"), field("volume_id", "volume"), same("device")],
         ),
         Table::new(

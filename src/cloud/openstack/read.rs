@@ -5,7 +5,7 @@ use crate::cloud::draft::Draft;
 use crate::cloud::kind::Kind;
 use crate::cloud::{firewall, view};
 use crate::diagnostics::Span;
-use crate::model::{Expr, Resource};
+use crate::model::{Expr, ExprKind, Mode, Repetition, Resource, Type};
 
 pub fn router(draft: &mut Draft) {
     let translates = draft.take("enable_snat").is_none_or(|snat| snat.as_bool() != Some(false));
@@ -104,9 +104,19 @@ pub fn floating_ip(draft: &mut Draft) {
     draft.take("pool");
     let Some(port) = draft.take("port_id") else { return };
     let address = draft.own().attribute("address");
+    let is_bound = match &port.kind {
+        ExprKind::Conditional(test, then, _) if then.is_null() => Some(Expr::clone(test).negated()),
+        ExprKind::Conditional(test, _, otherwise) if otherwise.is_null() => Some(Expr::clone(test)),
+        _ => matches!(port.ty(), Type::Nullable(_)).then(|| port.clone().differs(Expr::null())),
+    };
     let body = view::body([("address", Some(address)), ("port", Some(port.clone()))]);
-    let binding = draft.add(&Kind::Binding.type_name(), "", body);
     draft.export("port_id", port);
+    if let Some(is_bound) = is_bound.filter(|_| draft.source.repetition == Repetition::Once) {
+        let count = Repetition::Count(is_bound.choose(Expr::integer(1), Expr::integer(0)));
+        draft.add_repeated(Mode::Managed, &Kind::Binding.type_name(), "", count, body);
+        return;
+    }
+    let binding = draft.add(&Kind::Binding.type_name(), "", body);
     draft.export("fixed_ip", binding.attribute("private_address"));
 }
 

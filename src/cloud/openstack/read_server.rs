@@ -24,8 +24,12 @@ fn interface_of(draft: &mut Draft, port: &mut Body) -> Interface {
             format!("an interface on {} has one address, so only the first carries over", draft.cloud()),
         );
     }
-    if let Some(subnet) = take(&mut first, "subnet_id").and_then(|subnet| view::owner(&subnet, SUBNET)) {
-        network = Some(subnet.attribute("network_id"));
+    match take(&mut first, "subnet_id").map(|id| (view::owner(&id, SUBNET), id.span)) {
+        Some((Some(subnet), _)) => network = Some(subnet.attribute("network_id")),
+        Some((None, span)) => {
+            draft.note(span, format!("a network on {} has one subnet, so the network alone is named", draft.cloud()))
+        }
+        None => {}
     }
     let listed = take(port, "security_group_ids");
     let groups = match take(port, "no_security_groups").filter(|none| none.as_bool() != Some(false)) {

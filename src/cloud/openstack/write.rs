@@ -1,7 +1,7 @@
 //! Writes the neutral kinds as OpenStack's resources. Each interface of a server is a port, which takes groups by id
 //! and can have a floating IP.
 
-use super::{IMAGE, INTERFACE, NETWORK, PORT, RULE};
+use super::{ATTACHMENT, IMAGE, INTERFACE, NETWORK, PORT, RULE, VOLUME};
 use crate::cloud::draft::{Draft, Exposure, take};
 use crate::cloud::kind::Kind;
 use crate::cloud::{firewall, view};
@@ -31,12 +31,12 @@ pub fn router(draft: &mut Draft) {
 
 pub fn subnet(draft: &mut Draft) {
     let name = draft.main.body.get("name").cloned();
-    let network = draft.add(NETWORK, "", view::body([("name", name)]));
+    let network = draft.add(NETWORK, "_network", view::body([("name", name)]));
     draft.set("network_id", network.attribute("id"));
     let router = draft.take("router");
     draft.add(
         INTERFACE,
-        "",
+        "_interface",
         view::body([("router_id", router.clone()), ("subnet_id", Some(draft.own().attribute("id")))]),
     );
     draft.export("router", router);
@@ -106,52 +106,50 @@ pub fn server(draft: &mut Draft) {
     if let Some(group) = draft.take("server_group") {
         draft.main.body.set_in("scheduler_hints", "group", group);
     }
-    disks(draft);
+    root_disk(draft);
+    for disk in draft.take_blocks("disk") {
+        data_disk(draft, disk);
+    }
 }
 
-fn disks(draft: &mut Draft) {
-    let (size, ty, data) = (draft.take("root_size"), draft.take("root_volume_type"), draft.take_blocks("disk"));
-    let is_volume = size.is_some() || ty.is_some();
-    if !is_volume && data.is_empty() {
+/// A root disk that has a size or a type is a volume. Any other is the flavor's.
+fn root_disk(draft: &mut Draft) {
+    let (size, ty) = (draft.take("root_size"), draft.take("root_volume_type"));
+    if size.is_none() && ty.is_none() {
         return;
     }
-    let image = match (draft.main.body.get("image_id").cloned(), draft.main.body.get("image_name").cloned()) {
+    let image = match (draft.main.body.remove("image_id"), draft.main.body.remove("image_name")) {
         (None, name @ Some(_)) => Some(draft.look_up(IMAGE, view::body([("name", name)])).attribute("id")),
         (id, _) => id,
     };
-    let device = |source, destination, index, size, ty, deletes| {
-        view::body([
-            ("source_type", Some(Expr::text(source))),
-            ("destination_type", Some(Expr::text(destination))),
-            ("boot_index", Some(Expr::integer(index))),
-            ("volume_size", size),
-            ("volume_type", ty),
-            ("delete_on_termination", deletes),
-        ])
-    };
-    let mut root = if is_volume {
-        draft.main.body.remove("image_id");
-        draft.main.body.remove("image_name");
-        let size = size.unwrap_or_else(|| {
-            draft.ask("root_disk_size", Type::Number, "The size in GB of root disks that state none")
-        });
-        device("image", "volume", 0, Some(size), ty, Some(Expr::bool(true)))
-    } else {
-        device("image", "local", 0, None, None, Some(Expr::bool(true)))
-    };
-    root.set("uuid", image.unwrap_or_else(Expr::null));
-    draft.main.body.add_block("block_device", root);
-    for mut disk in data {
-        let body = device(
-            "blank",
-            "volume",
-            -1,
-            take(&mut disk, "size"),
-            take(&mut disk, "volume_type"),
-            take(&mut disk, "is_deleted"),
-        );
-        draft.main.body.add_block("block_device", body);
+    let size = size
+        .unwrap_or_else(|| draft.ask("root_disk_size", Type::Number, "The size in GB of root disks that state none"));
+    let device = view::body([
+        ("source_type", Some(Expr::text("image"))),
+        ("destination_type", Some(Expr::text("volume"))),
+        ("uuid", image),
+        ("volume_size", Some(size)),
+        ("volume_type", ty),
+        ("boot_index", Some(Expr::integer(0))),
+        ("delete_on_termination", Some(Expr::bool(true))),
+    ]);
+    draft.main.body.add_block("block_device", device);
+}
+
+/// Heat makes no blank volume along with a server, so each is a resource of its own.
+fn data_disk(draft: &mut Draft, mut disk: Body) {
+    let size = take(&mut disk, "size");
+    let span = size.as_ref().map_or(Span::NONE, |size| size.span);
+    draft.note(span, "this disk becomes a volume, which is attached after the server has started");
+    if take(&mut disk, "is_deleted").is_none_or(|deletes| deletes.as_bool() != Some(true)) {
+        draft.drop_argument(span, "the source leaves this disk behind, and the volume is destroyed with the stack");
     }
+    let zone = draft.main.body.get("availability_zone").cloned();
+    let volume =
+        view::body([("size", size), ("volume_type", take(&mut disk, "volume_type")), ("availability_zone", zone)]);
+    let volume = draft.add(VOLUME, "_disk", volume).attribute("id");
+    let body = view::body([("instance_id", Some(draft.own().attribute("id"))), ("volume_id", Some(volume))]);
+    draft.add(ATTACHMENT, "_disk_attachment", body);
 }
 
 /// The address that a binding is written into.

@@ -92,7 +92,7 @@ pub fn attachment(draft: &mut Draft) {
             ("subnet_id", Some(subnet)),
             ("weight", take(&mut target, "weight").or(Some(Expr::integer(10)))),
         ]);
-        draft.add(&Kind::Member.type_name(), "", body);
+        draft.add(&Kind::Member.type_name(), "_target", body);
         draft.drop_rest(target);
     }
 }

@@ -34,18 +34,20 @@ fn default_rules(scope: &mut Scope, deletes: Expr, has_egress: Expr) -> Expr {
     if deletes == has_egress || deletes.descendants().any(tests_direction) {
         return Expr::list([]);
     }
-    let cause = "Heat deletes the rules that allow all egress only from a group that has an egress rule";
-    match scope.inputs.known(&deletes.clone().and(has_egress.clone().negated())) {
-        Value::Bool(true) => scope.drop_argument(deletes.span, cause),
-        _ if deletes.as_bool() == Some(false) || has_egress.as_bool() == Some(true) => {}
-        _ => scope.note(Code::RestrictedValue, deletes.span, format!("{cause}, so this one must keep one")),
+    let is_closed = deletes.clone().and(Expr::bool(has_egress.as_bool() != Some(true)));
+    if is_closed.as_bool() != Some(false) {
+        let cause = "Heat deletes the rules that allow all egress only from a group that has an egress rule, so this one gets a rule that no packet matches";
+        scope.note(Code::Handling, deletes.span, cause);
     }
+    let comment = "No packet leaves for this address. The rule makes Heat delete the two that allow all egress.";
+    let nowhere = Expr::object([("direction", Expr::text("egress")), ("remote_ip_prefix", Expr::text("127.0.0.1/32"))]);
+    let closed = is_closed.choose(Expr::list([nowhere.commented(vec![comment.to_owned()])]), Expr::list([]));
     let allow_all =
         |ethertype| Expr::object([("direction", Expr::text("egress")), ("ethertype", Expr::text(ethertype))]);
     let comment = "Heat deletes the two default rules from a group with an egress rule, so they stand here.";
     let both = Expr::list([allow_all("IPv4").commented(vec![comment.to_owned()]), allow_all("IPv6")]);
     let is_needed = deletes.negated().and(Expr::bool(has_egress.as_bool() != Some(false)));
-    is_needed.choose(both, Expr::list([]))
+    joined([closed, is_needed.choose(both, Expr::list([]))])
 }
 
 fn inline_rule(fields: &mut Fields, zeros: Zeros) -> Expr {
