@@ -11,7 +11,7 @@ use crate::hot::raise::fields::{Fields, Properties, is_set};
 use crate::hot::raise::flatten::arguments_of;
 use crate::hot::raise::order::redirect;
 use crate::hot::raise::scope::Scope;
-use crate::model::{Expr, ExprKind, Item, Module, Reference, Resource};
+use crate::model::{BinaryOp, Expr, ExprKind, Item, Module, Reference, Resource};
 use crate::raising::Raising;
 
 pub fn read(scope: &mut Scope, draft: &mut Draft) {
@@ -47,7 +47,9 @@ fn interface(scope: &mut Scope, fields: &mut Fields) -> Expr {
     // Nova reads neither the network nor the address of an interface that has a port.
     let has_port = port.as_ref().is_some_and(|port| is_set(port).as_bool() == Some(true));
     let address = fields.take("fixed_ip_v4").or_else(|| fields.take("fixed_ip_v6"));
-    nic.set("port", port);
+    // An interface with nothing else needs its port, and Heat refuses an empty one even while it only validates.
+    let is_needed = network.is_none() && fields.peek("subnet_id").is_none();
+    nic.set("port", if is_needed { port.map(never_null) } else { port });
     nic.set("network", network.filter(|_| !has_port));
     nic.set("subnet", fields.take("subnet_id"));
     nic.set("fixed_ip", address.filter(|_| !has_port));
@@ -59,6 +61,21 @@ fn interface(scope: &mut Scope, fields: &mut Fields) -> Expr {
         nic.set("port_extra_properties", (!extras.is_empty()).then(|| extras.into()));
     }
     nic.into()
+}
+
+fn is_emptiness_test(test: &Expr, value: &Expr) -> bool {
+    let differs = |other| value.clone().binary(BinaryOp::NotEqual, other);
+    *test == differs(Expr::text("")) || *test == differs(Expr::null()).and(differs(Expr::text("")))
+}
+
+/// The value, for a choice that only makes null of empty text.
+fn never_null(value: Expr) -> Expr {
+    match &value.kind {
+        ExprKind::Conditional(test, then, otherwise) if otherwise.is_null() && is_emptiness_test(test, then) => {
+            Expr::clone(then).commented(value.comments)
+        }
+        _ => value,
+    }
 }
 
 /// Moves each port that stands for one of Heat's own making back into its server's interface.
