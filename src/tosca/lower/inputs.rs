@@ -50,6 +50,9 @@ impl Supplied {
     }
 }
 
+/// By the template's name of an input, the model's name and its form.
+pub type Forms = IndexMap<String, (String, Form)>;
+
 struct Declared {
     input: Input,
     form: Form,
@@ -212,8 +215,8 @@ impl Inputs {
         self.restrict(value, &[only]);
     }
 
-    /// The module's inputs, the name and form of each declared one, and the supplied ones.
-    pub fn finish(self) -> (Vec<Input>, IndexMap<String, (String, Form)>, IndexMap<Supplied, Input>) {
+    /// The module's inputs, the declared ones, and the supplied ones.
+    pub fn finish(self) -> (Vec<Input>, Forms, IndexMap<Supplied, Input>) {
         let named =
             |(name, declared): (&String, &Declared)| (name.clone(), (declared.input.name.clone(), declared.form));
         let declared = self.declared.iter().map(named).collect();

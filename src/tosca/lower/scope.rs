@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use indexmap::IndexMap;
 
-use super::inputs::{Inputs, Supplied, bilingual};
+use super::inputs::{Forms, Inputs, Supplied, bilingual};
 use super::reading::Built;
 use super::services::Cluster;
 use super::values::Want;
@@ -14,12 +14,12 @@ use crate::lowering::names::Names;
 use crate::model::{Address, Body, Expr, Input, Item, Local, Mode, Module, Need, Output, Party, Reference, Repetition};
 use crate::model::{Resource, Tie};
 use crate::tosca::check::links;
-use crate::tosca::schema::{Form, Kind};
+use crate::tosca::schema::Kind;
 use crate::tosca::template::{self, Call, Given, Node, Template};
 
 /// What the caller of a module must know. The keys are the template's names.
 pub struct Interface {
-    pub declared: IndexMap<String, (String, Form)>,
+    pub declared: Forms,
     pub supplied: IndexMap<Supplied, Input>,
     pub outputs: IndexMap<String, String>,
 }
