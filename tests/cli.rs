@@ -8,11 +8,13 @@ mod cli {
     mod examples;
     mod graph;
     mod picture;
+    mod rfs;
     mod support;
     mod terraform;
     mod terraform_check;
     mod terraform_faults;
     mod terraform_rewrite;
+    mod to_tosca;
     mod tosca;
 }
 

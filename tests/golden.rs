@@ -121,7 +121,8 @@ impl Case {
 
     fn transcript(&self) -> String {
         let (copy, output) = self.run();
-        let file = |name: &String| section(name, &fs::read_to_string(copy.path().join(name)).unwrap());
+        let text = |name: &String| fs::read_to_string(copy.path().join(name)).unwrap();
+        let file = |name: &String| section(name, &if name.ends_with(".zip") { String::new() } else { text(name) });
         let mut sections: Vec<_> = self.inputs().iter().map(file).collect();
         let command = format!("stackport {} (exit {})", self.arguments().join(" "), self.settings.exit);
         sections.push(section(&command, &said(&output)));

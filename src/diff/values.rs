@@ -115,7 +115,9 @@ impl<'a> Values<'a> {
     /// The provider decodes what is base64, and cloud-init reads a cloud-config as data.
     fn user_data(&mut self, text: &str, position: Position) -> Id {
         let bytes = base64::engine::general_purpose::STANDARD.decode(text).ok();
-        let decoded = bytes.filter(|_| position.type_name == catalog::nova::SERVER).map(String::from_utf8);
+        let decoded = bytes
+            .filter(|_| [catalog::nova::SERVER, "huaweicloud_compute_instance"].contains(&position.type_name))
+            .map(String::from_utf8);
         let text = decoded.as_ref().and_then(|decoded| decoded.as_deref().ok()).unwrap_or(text);
         let file = Sources::default().add(String::new(), String::new());
         let is_config = text.lines().next().is_some_and(|first| first.trim_end() == CLOUD_CONFIG);

@@ -59,8 +59,11 @@ impl Scope<'_> {
     }
 
     /// Whether this is what lowering writes for a property that is left out.
-    fn is_absent(&self, site: &Site, row: &Property, value: &Expr) -> bool {
+    fn is_absent(&mut self, site: &Site, row: &Property, value: &Expr) -> bool {
         match row.absent {
+            Absent::Default(default) if matches!(row.conversion, Conversion::Values(_) | Conversion::Unit(_)) => {
+                self.inverse(row.conversion, value) == Some(default.into())
+            }
             Absent::Default(default) => *value == default.into(),
             Absent::GeneratedName => *value == Expr::template([stack_name(), Expr::text(format!("-{}", site.node))]),
             Absent::StackCluster => self.is_supplied(value, &Supplied::Cluster),

@@ -6,10 +6,11 @@ use super::conditions::conjuncts;
 use super::conversion::is_blank_test;
 use super::fields::Fields;
 use super::scope::Scope;
+use crate::diagnostics::Code;
 use crate::model::{Expr, Item, Reference, Repetition, Resource};
-use crate::raising::Raising;
 use crate::raising::lookup::chain;
 use crate::raising::simplify::assuming;
+use crate::raising::{Raising, flatten};
 
 pub const SERVER: &str = "huaweicloud_compute_instance";
 pub const SERVER_ADDRESS: &str = "huaweicloud_compute_eip_associate";
@@ -74,9 +75,8 @@ pub fn follows_group(part: &Resource) -> bool {
 
 /// The resources that must be written out instance by instance for their parts' sake.
 pub fn singled(items: &[Item]) -> Vec<Reference> {
-    let repetition = |own: &Reference| {
-        items.iter().find(|item| item.reference().as_ref() == Some(own)).map(crate::raising::flatten::repetition)
-    };
+    let repetition =
+        |own: &Reference| items.iter().find(|item| item.reference().as_ref() == Some(own)).map(flatten::repetition);
     let parts = items.iter().filter_map(|item| if let Item::Resource(resource) = item { Some(resource) } else { None });
     let parts = parts.filter(|part| is_part(&part.address.type_name) && part.address.type_name != PROTECTION);
     let parts = parts.filter(|part| {
@@ -119,6 +119,10 @@ impl Scope<'_> {
                     continue;
                 }
             }
+            if let Repetition::ForEach(source) = &part.repetition {
+                fields
+                    .put("for_each", granted.iter().fold(source.clone(), |source, test| assuming(source, test, true)));
+            }
             self.waits.extend(part.depends_on.iter().filter_map(Expr::root_reference).cloned());
             found.push(fields);
         }
@@ -129,12 +133,7 @@ impl Scope<'_> {
     pub fn is_so(&mut self, test: &Expr) -> bool {
         self.holds(test).unwrap_or_else(|| {
             let cause = "AOS cannot make this part of a node depend on a condition, and its outcome is not known";
-            self.lose(
-                crate::diagnostics::Code::UnsupportedValue,
-                test.span,
-                cause,
-                "give values to the variables that it reads",
-            );
+            self.lose(Code::UnsupportedValue, test.span, cause, "give values to the variables that it reads");
             true
         })
     }

@@ -9,10 +9,11 @@ use super::term;
 use super::values::Want;
 use crate::catalog::huawei::{Attribute, Form};
 use crate::diagnostics::{Code, Diagnostic, StandIn};
-use crate::model::{Expr, ExprKind, Function as Plain, Input, Reference, Repetition, Type};
+use crate::model::{Expr, ExprKind, For, Function as Plain, Input, Module, Reference, Repetition, Type};
 use crate::raising::Raising;
 use crate::raising::checks::{arguments, only_argument};
 use crate::raising::collections::{bind, items};
+use crate::raising::flatten::repetition;
 use crate::raising::lookup::{Lookup, chain, follow};
 use crate::raising::simplify::{amount, counted, simplify};
 use crate::tosca::template::{Function, Pseudo, Term};
@@ -66,6 +67,34 @@ impl Reading {
 
     pub fn is_of(&self, type_name: &str) -> bool {
         matches!(&self.resource, Reference::Resource(address) if address.type_name == type_name)
+    }
+}
+
+/// Simplifying lists the instances of a group whose size is constant. This makes a loop of such a list again.
+pub fn regrouped(expr: Expr, module: &Module) -> Expr {
+    let index = Expr::bound("index", Type::Number);
+    let one_of_all = |list: &Expr| {
+        let all = list.as_list()?;
+        let (first, size) = (Reading::of(all.first()?)?.resource, Expr::integer(i128::try_from(all.len()).ok()?));
+        let group = module.items.iter().find(|item| item.reference().as_ref() == Some(&first))?;
+        let member = |index: Expr| Expr::from(first.clone()).index(index);
+        let at = |index: &Expr| {
+            let moved = |part: Expr| if part == member(Expr::integer(0)) { member(index.clone()) } else { part };
+            all.first().map(|one| one.clone().rewrite(&mut { moved }))
+        };
+        let is_whole = all.iter().zip(0..).all(|(item, place)| at(&Expr::integer(place)).as_ref() == Some(item));
+        let one = at(&index).filter(|one| one.mentions(&Reference::Bound("index".to_owned())))?;
+        (is_whole && *repetition(group) == Repetition::Count(size.clone())).then_some((one, size))
+    };
+    let regrouped = match &expr.kind {
+        ExprKind::Index(list, key) => {
+            one_of_all(list).map(|(one, _)| bind(one, &[(Reference::Bound("index".to_owned()), Expr::clone(key))]))
+        }
+        _ => one_of_all(&expr).map(|(one, size)| For::list("index", size.through(Plain::Range), one).into()),
+    };
+    match regrouped {
+        Some(regrouped) => Expr { kind: regrouped.kind, ..expr },
+        None => expr.map_parts(|part| self::regrouped(part, module)),
     }
 }
 

@@ -8,8 +8,8 @@ use indexmap::IndexMap;
 use super::names::Names;
 use super::node::Kind;
 use super::{inputs, parts, services};
-use crate::diagnostics::{Diagnostics, Span};
-use crate::model::{Expr, Function, Item, Local, Reference, Resource, Stack, Value};
+use crate::diagnostics::{Code, Diagnostics, Span};
+use crate::model::{Expr, Function, Item, Local, Module, Reference, Resource, Stack, Value};
 use crate::raising::Raising;
 use crate::raising::flatten::Flattening;
 use crate::raising::inputs::{Arguments, Inputs};
@@ -103,6 +103,14 @@ impl Flattening for Scope<'_> {
         super::conditions::can_say(condition)
     }
 
+    fn keeps_loop(item: &Item) -> bool {
+        matches!(item, Item::Resource(resource) if resource.address.type_name == parts::NAMESPACE)
+    }
+
+    fn recognise(expr: Expr, module: &Module) -> Expr {
+        super::references::regrouped(expr, module)
+    }
+
     fn written_out(&mut self, item: &Item, count: &Expr, number: Option<i128>) -> Option<i128> {
         let is_singled = item.reference().is_some_and(|own| self.singled.contains(&own));
         let stays = matches!(item, Item::Resource(resource) if services::is_one_node(resource, count) || parts::follows_group(resource));
@@ -114,12 +122,7 @@ impl Flattening for Scope<'_> {
         });
         if settled.is_none() && !count.has_gap() {
             let cause = "AOS needs a node for each of these instances, and their number is not known";
-            self.lose(
-                crate::diagnostics::Code::UnsupportedValue,
-                count.span,
-                cause,
-                "give values to the variables that it reads",
-            );
+            self.lose(Code::UnsupportedValue, count.span, cause, "give values to the variables that it reads");
         }
         settled.or(Some(1))
     }

@@ -1,14 +1,15 @@
 //! Says the model's expressions with AOS's functions. What they cannot say is worked out now, from fixed inputs.
 
 use super::conditions::can_say;
+use super::references::Reading;
 use super::scope::Scope;
 use super::term;
 use crate::diagnostics::{Code, Diagnostic, Span, StandIn};
-use crate::model::{Expr, ExprKind, Function as Plain, Reference, Type, Value};
+use crate::model::{BinaryOp, Expr, ExprKind, Function as Plain, Reference, Type, Value};
 use crate::raising::Raising;
 use crate::raising::checks::only_argument;
 use crate::raising::collections::{filled, items};
-use crate::raising::lookup::chain;
+use crate::raising::lookup::{Lookup, chain};
 use crate::raising::simplify::{constant, simplify};
 use crate::tosca::schema::{self, Form, Kind};
 use crate::tosca::template::{Call, Function, Pseudo, Term};
@@ -75,6 +76,8 @@ fn respelt(value: &Expr, want: Want) -> Option<Expr> {
         (Plain::ToString, [inner]) => Some(ExprKind::Template(vec![inner.clone()]).into()),
         (Plain::ToList | Plain::ToMap, [inner]) => Some(inner.clone()),
         (Plain::ToSet | Plain::Compact, [inner]) if want.form.is_list && want.property.is_some() => Some(inner.clone()),
+        // The input that stands in for a look-up always has a value.
+        (Plain::Try, [first, ..]) if Lookup::of(chain(first).0).is_some() => Some(first.clone()),
         (Plain::Lookup, [map, key]) => Some(map.clone().index(key.clone())),
         (Plain::Format, [pattern, rest @ ..]) => formatted(pattern.as_text()?, rest),
         (Plain::Join, [separator, list]) => {
@@ -159,6 +162,9 @@ impl Scope<'_> {
 
     fn concat(&mut self, parts: &[Expr], span: Span) -> Term {
         let term = term::call_with(Function::Concat, parts.iter().map(|part| self.express(part, Want::TEXT)));
+        if parts.iter().any(|part| *part.ty().non_null() == Type::Bool) {
+            self.note(Code::Handling, span, "how `concat` spells a boolean is not documented");
+        }
         if !self.is_in_output && Call::all_in(&term).any(|call| call.node().is_some()) {
             let cause = "Huawei's reference rules out `concat` round another node's attribute in a property";
             self.tell(Diagnostic::warning(Code::UnsupportedFunction, span, cause).cure("make sure that AOS takes it"));
@@ -168,6 +174,15 @@ impl Scope<'_> {
 
     fn choice(&mut self, test: &Expr, then: &Expr, otherwise: &Expr, want: Want) -> Option<Term> {
         if !can_say(test) {
+            // What a node tells of itself is never null.
+            let is_null_test = |part: &Expr| matches!(&part.kind, ExprKind::Binary(BinaryOp::Equal | BinaryOp::NotEqual, read, null) if null.is_null() && Reading::of(read).is_some());
+            if test.descendants().any(is_null_test) {
+                let test = test.clone().rewrite(&mut |part| match part.kind {
+                    ExprKind::Binary(op, ..) if is_null_test(&part) => Expr::bool(op == BinaryOp::NotEqual),
+                    _ => part,
+                });
+                return Some(self.express(&simplify(simplify(test).choose(then.clone(), otherwise.clone())), want));
+            }
             let chosen = if self.holds(test)? { then } else { otherwise };
             return Some(self.express(chosen, want));
         }
@@ -186,7 +201,7 @@ impl Scope<'_> {
         if matches!(start.as_reference(), Some(Reference::Input(_)))
             && !matches!(start.ty().non_null(), Type::List(_) | Type::Tuple(_))
         {
-            return self.settle(start).map(|_| term::text(term::UNCONVERTED));
+            return self.settle(start).map(|_| self.gap(value.span));
         }
         let ExprKind::Index(list, index) = &value.kind else { return None };
         let is_list = list.as_list().is_some() || matches!(list.ty().non_null(), Type::List(_) | Type::Tuple(_));

@@ -2,16 +2,19 @@
 
 use crate::catalog::huawei::{WORKLOADS, Workload};
 use crate::diagnostics::{Code, Span};
-use crate::model::{BinaryOp, Comments, Expr, ExprKind, Function, Resource};
+use crate::model::{BinaryOp, Comments, Expr, ExprKind, Function, Reference, Resource, Type};
 use crate::raising::Raising;
 use crate::raising::checks::{arguments, only_argument};
+use crate::raising::collections::joined;
 use crate::raising::lookup::Lookup;
+use crate::raising::simplify::constant;
 use crate::tosca::lower::{CCI_COMMENT, Supplied};
 use crate::tosca::raise::conditions::conjuncts;
 use crate::tosca::raise::fields::{Fields, Properties};
 use crate::tosca::raise::parts::{NAMESPACE, argument_at};
 use crate::tosca::raise::scope::Scope;
 use crate::tosca::raise::table::Site;
+use crate::tosca::raise::values::plain_list;
 
 /// A word in a claim's storage class, and how the name of its node type ends.
 const STORAGE: [(&str, &str); 4] = [("nas", ".SFS"), ("nfs", ".SFS"), ("sfs", ".SFS"), ("obs", ".OBS")];
@@ -19,7 +22,7 @@ const STORAGE: [(&str, &str); 4] = [("nas", ".SFS"), ("nfs", ".SFS"), ("sfs", ".
 pub fn workload(resource: &Resource) -> Option<&'static Workload> {
     let service = if resource.comments.iter().any(|comment| comment == CCI_COMMENT) { "CCI." } else { "CCE." };
     let manifest = resource.body.get("manifest")?;
-    let manifest = crate::raising::simplify::constant(manifest).map_or_else(|| manifest.clone(), Expr::from);
+    let manifest = constant(manifest).map_or_else(|| manifest.clone(), Expr::from);
     let kind = manifest.entry("kind")?.value.as_text()?;
     let annotations = argument_at(resource, "manifest.metadata.annotations");
     let annotated =
@@ -80,10 +83,24 @@ pub fn manifest(scope: &mut Scope, site: &Site, fields: &mut Fields, properties:
 pub fn namespaces(scope: &mut Scope, site: &Site, properties: &mut Properties) {
     let mut names = Vec::new();
     for mut part in scope.parts(&site.resource, NAMESPACE, "") {
-        names.extend(part.take(scope, "name"));
+        let (name, source) = (part.take(scope, "name"), part.take(scope, "for_each"));
+        names.extend(name.map(|name| match (source, name.as_reference()) {
+            (None, _) => Expr::list([name]),
+            (Some(source), Some(Reference::EachKey | Reference::EachValue))
+                if only_argument(Function::ToSet, &source).is_some() || matches!(source.ty(), Type::Set(_)) =>
+            {
+                plain_list(&source).clone()
+            }
+            (Some(_), _) => scope.lose(
+                Code::UnsupportedValue,
+                name.span,
+                "AOS takes the namespaces as one list",
+                "repeat this over a set of the names",
+            ),
+        }));
         part.finish(scope, site.ty.name);
     }
-    properties.set("namespaces", Expr::list(names));
+    properties.set("namespaces", joined(names));
 }
 
 /// The name by which lowering picks a chart from all that are uploaded.

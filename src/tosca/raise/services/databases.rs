@@ -3,6 +3,7 @@
 use crate::diagnostics::{Code, Span};
 use crate::model::{Expr, ExprKind};
 use crate::raising::Raising;
+use crate::raising::simplify::assuming;
 use crate::tosca::raise::fields::{Fields, Properties, spelt};
 use crate::tosca::raise::parts::PRIVILEGE;
 use crate::tosca::raise::scope::Scope;
@@ -33,8 +34,7 @@ pub fn standby(scope: &mut Scope, site: &Site, fields: &mut Fields, properties: 
     };
     properties.set("HA.enable", switch.map_or(Expr::bool(is_paired), flag));
     let mode = fields.take(scope, "ha_replication_mode").filter(|_| is_paired);
-    let mode = mode
-        .map(|mode| switch.into_iter().fold(mode, |mode, test| crate::raising::simplify::assuming(mode, test, true)));
+    let mode = mode.map(|mode| switch.into_iter().fold(mode, |mode, test| assuming(mode, test, true)));
     properties.set("HA.replicationMode", mode);
     if site.ty.name == "RDS.PostgreSQL" && properties.get("backupStrategy.keepDays").is_none() {
         let cause = "without a number of days AOS keeps no backups, where the provider leaves that to the cloud";

@@ -1,7 +1,7 @@
 //! Subnets, rules, public addresses and a pool's members.
 
 use crate::diagnostics::{Code, Span};
-use crate::model::{Expr, ExprKind, For, Function, Reference, Repetition, Resource, Type};
+use crate::model::{Address, Expr, ExprKind, For, Function, Mode, Reference, Repetition, Resource, Type};
 use crate::raising::Raising;
 use crate::raising::checks::only_argument;
 use crate::raising::collections::{bind, each};
@@ -90,11 +90,8 @@ fn address_id(scope: &mut Scope, address: &Expr) -> Expr {
     });
     let built = Reading::of(address).filter(|read| read.is_of("huaweicloud_vpc_eip") && read.path == "address");
     let id = found.or(built.map(|read| with_path(read, "id"))).unwrap_or_else(|| {
-        let address_type = crate::model::Address {
-            mode: crate::model::Mode::Data,
-            type_name: "huaweicloud_vpc_eip".to_owned(),
-            label: "address".to_owned(),
-        };
+        let address_type =
+            Address { mode: Mode::Data, type_name: "huaweicloud_vpc_eip".to_owned(), label: "address".to_owned() };
         match &address.kind {
             ExprKind::Conditional(test, then, otherwise) if otherwise.is_null() => {
                 Expr::clone(test).choose(address_id(scope, then), Expr::null())

@@ -19,10 +19,10 @@ pub fn prepare(scope: &mut Scope, site: &Site, fields: &mut Fields) {
         scope.note(Code::Handling, Span::NONE, "how AOS names the servers of one node is not documented");
     }
     // A flavor's name is its id.
-    if let Some(name) = fields.take(scope, "flavor_name").filter(|_| fields.peek("flavor_id").is_none()) {
+    if let Some(name) = name_without_id(scope, fields, "flavor") {
         fields.put("flavor_id", name);
     }
-    if let Some(name) = fields.take(scope, "image_name").filter(|_| fields.peek("image_id").is_none()) {
+    if let Some(name) = name_without_id(scope, fields, "image") {
         let loss = Diagnostic::loss(Code::NameOrId, name.span, "AOS takes an image by its id alone");
         scope.tell(loss.cure("use `image_id`").stand_in(StandIn::LookupAsInput));
         let known = scope.inputs.known(&name);
@@ -43,6 +43,35 @@ pub fn prepare(scope: &mut Scope, site: &Site, fields: &mut Fields) {
     } else if let Some(id) = bound_address(scope, site, &[SERVER_ADDRESS, PORT_ADDRESS]) {
         scope.drop_argument(id.span, "AOS gives a server one public address");
     }
+}
+
+/// Takes the argument that gives a thing by its name, which counts only where none gives its id. A value that may be
+/// either, and is not known yet, becomes the id.
+fn name_without_id(scope: &mut Scope, fields: &mut Fields, thing: &str) -> Option<Expr> {
+    let (name, argument) = (fields.take(scope, &format!("{thing}_name"))?, format!("{thing}_id"));
+    let Some(id) = fields.take(scope, &argument) else { return Some(name) };
+    let either = match &id.kind {
+        ExprKind::Conditional(test, value, none)
+            if none.is_null() && name == Expr::clone(test).choose(Expr::null(), Expr::clone(value)) =>
+        {
+            Some(Expr::clone(value))
+        }
+        _ => None,
+    };
+    match (either, scope.inputs.known(&id)) {
+        (Some(value), Value::Null) => return Some(value.at(name.span)),
+        (Some(value), _) => {
+            scope.note(Code::NameOrId, name.span, format!("AOS takes the {thing} by its id alone, so give no name"));
+            fields.put(&argument, value.at(id.span));
+        }
+        (None, _) => {
+            if matches!(id.kind, ExprKind::Conditional(..)) || matches!(id.ty(), Type::Nullable(_)) {
+                scope.drop_argument(name.span, format!("AOS takes the {thing} by its id alone"));
+            }
+            fields.put(&argument, id);
+        }
+    }
+    None
 }
 
 /// The provider encodes what is not Base64 already, and AOS takes nothing else.

@@ -1,0 +1,1 @@
+flags: [--target, rfs, -P, password=Tr0ub4dor-3]

@@ -1,0 +1,2 @@
+flags: [--target, rfs]
+exit: 1

@@ -1,0 +1,3 @@
+to: tosca
+exit: 1
+flags: [--partial]

@@ -1,0 +1,2 @@
+to: tosca
+flags: [--allow, drop-arguments]
