@@ -31,6 +31,7 @@ pub mod diff;
 pub mod provider;
 pub mod raising;
 
+pub mod engine;
 pub mod hot;
 pub mod terraform;
 pub mod tosca;

@@ -133,11 +133,7 @@ pub fn load(request: &Request, files: &dyn Files, options: &Options) -> Loaded {
 pub fn load_values(request: &Request, files: &dyn Files, stack_name: StackName) -> Loaded {
     let options = Options { stack_name, allowed: Vec::new(), on_refusal: OnRefusal::Nothing };
     let Loaded { report, mut stack } = load_with(hot::lower::lower_exactly, request, files, &options);
-    if let (Some(stack), Some(name)) = (&mut stack, &options.stack_name.given)
-        && let Some(input) = stack.naming_input().map(str::to_owned)
-    {
-        stack.give(&input, name.as_str().into());
-    }
+    stack.iter_mut().for_each(|stack| give_name(stack, &options.stack_name));
     let tool = if matches!(request, Request::Tosca(_)) { "AOS" } else { "Heat" };
     let weigh = |found: Diagnostic| match found.severity {
         Severity::Note => None,
@@ -148,6 +144,36 @@ pub fn load_values(request: &Request, files: &dyn Files, stack_name: StackName) 
         Severity::Warning | Severity::Error => Some(found),
     };
     Loaded { report: Report::new(report.sources, report.diagnostics.into_iter().filter_map(weigh)), stack }
+}
+
+/// As `load`, for the engine: on the wanted cloud, and with each module naming its providers. A loss leaves no stack.
+pub fn load_runnable(request: &Request, files: &dyn Files, change: &Move, options: &Options) -> Loaded {
+    let Loaded { mut report, mut stack } = load(request, files, options);
+    if let Some(stack) = &mut stack {
+        give_name(stack, &options.stack_name);
+        if change.to.is_some() {
+            report.add(cloud::strangers(stack), &options.allowed);
+        }
+        change_cloud(stack, change, &mut report, options);
+        if !report.blocks() {
+            report.add(
+                terraform::gaps(stack).into_iter().map(|span| unexplained_gap(span, "Terraform")),
+                &options.allowed,
+            );
+        }
+        for module in [&mut stack.root].into_iter().chain(stack.modules.values_mut()) {
+            if module.home.is_none() && module.settings.is_empty() {
+                module.settings.push(terraform::implied_settings(module));
+            }
+        }
+    }
+    Loaded { stack: stack.filter(|_| !report.blocks()), report }
+}
+
+fn give_name(stack: &mut Stack, name: &StackName) {
+    if let Some((name, input)) = name.given.as_deref().zip(stack.naming_input().map(str::to_owned)) {
+        stack.give(&input, name.into());
+    }
 }
 
 /// The instances that a stack would build. What fails on the way goes into the report.

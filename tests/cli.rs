@@ -4,6 +4,8 @@
 
 mod cli {
     mod diff;
+    mod engine;
+    mod engine_files;
     mod eval;
     mod examples;
     mod graph;

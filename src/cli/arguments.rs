@@ -11,6 +11,8 @@ use stackport::hot::read::version::VERSIONS;
 use stackport::hot::template::Version;
 use stackport::{cloud, pipeline};
 
+use super::engine;
+
 #[derive(Debug, Parser)]
 #[command(
     version,
@@ -40,6 +42,16 @@ pub enum Command {
     Graph(Graph),
     /// List what becomes of Heat's and AOS's types
     Types(Types),
+    /// Show what an apply would change, and why
+    Plan(engine::arguments::Plan),
+    /// Build or change a stack, through its Terraform providers
+    Apply(engine::arguments::Apply),
+    /// Delete what a stack has built
+    Destroy(engine::arguments::Destroy),
+    /// Show the outputs that the state holds
+    Output(engine::arguments::Output),
+    /// Show what past runs did
+    Events(engine::arguments::Events),
 }
 
 #[derive(Debug, Args)]
@@ -235,7 +247,7 @@ enum Service {
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
-enum Cloud {
+pub enum Cloud {
     Openstack,
     Huawei,
 }
@@ -260,6 +272,15 @@ fn forms(taken: &[Form]) -> impl TypedValueParser<Value = Form> + use<> {
         .try_map(|name| Form::from_str(&name, false))
 }
 
+impl From<Cloud> for cloud::Cloud {
+    fn from(cloud: Cloud) -> Self {
+        match cloud {
+            Cloud::Openstack => Self::OpenStack,
+            Cloud::Huawei => Self::Huawei,
+        }
+    }
+}
+
 impl Writing {
     pub fn map(&self) -> Option<&Path> {
         self.map.as_deref()
@@ -267,10 +288,7 @@ impl Writing {
 
     /// Ends the program as wrong usage if the options do not fit the target.
     pub fn change(&self, target: Target, writes_map: bool) -> anyhow::Result<pipeline::Move> {
-        let to = self.cloud.map(|cloud| match cloud {
-            Cloud::Openstack => cloud::Cloud::OpenStack,
-            Cloud::Huawei => cloud::Cloud::Huawei,
-        });
+        let to = self.cloud.map(cloud::Cloud::from);
         let refuse = |message| Arguments::command().error(ErrorKind::ArgumentConflict, message).exit();
         match (self.target(target).cloud(), to) {
             _ if self.service.is_some() && !matches!(target, Target::Terraform) => {

@@ -8,6 +8,7 @@ mod convert;
 mod diff;
 mod disk;
 mod draw;
+mod engine;
 mod eval;
 mod folder;
 mod graph;
@@ -37,6 +38,11 @@ pub fn run() -> ExitCode {
         Command::Eval(eval) => eval::run(eval, arguments.format()),
         Command::Diff(diff) => diff::run(diff, arguments.format()),
         Command::Graph(graph) => graph::run(graph),
+        Command::Plan(plan) => engine::plan(plan, arguments.format()),
+        Command::Apply(apply) => engine::apply(apply, arguments.format()),
+        Command::Destroy(destroy) => engine::destroy(destroy, arguments.format()),
+        Command::Output(output) => engine::output(output, arguments.format()),
+        Command::Events(events) => engine::events(events, arguments.format()),
         Command::Types(types) => types::run(types, arguments.format()),
     };
     match outcome {

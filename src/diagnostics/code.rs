@@ -78,4 +78,9 @@ codes! {
     OtherCloud "other-cloud",
     Unicode "unicode",
     NotCompared "not-compared",
+
+    // Running a stack.
+    NotRun "not-run",
+    State "state",
+    Stopped "stopped",
 }

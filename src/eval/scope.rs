@@ -26,6 +26,11 @@ pub trait Scope {
         Ok(self.reference(reference).into())
     }
 
+    /// Asked first for `resource[key]` and `module[key]`, since one instance may be ready before the others are.
+    fn instance(&self, _block: &Reference, _key: &Val) -> Option<Val> {
+        None
+    }
+
     /// Asked for `get_param` with the name alone, and for `get_resource`, `get_attr`, a named condition and
     /// `resource_facade` with all their arguments.
     fn heat_lookup(&self, function: HeatFunction, arguments: &[Val], span: Span) -> Result<Val, Failure> {

@@ -112,6 +112,10 @@ impl Scope for Evaluation<'_> {
         bound.or_else(|| (self.names)(reference)).ok_or_else(|| Box::new(undeclared(reference, span)))
     }
 
+    fn instance(&self, block: &Reference, key: &Val) -> Option<Val> {
+        self.outside.instance(block, key)
+    }
+
     fn read_file(&self, path: &str, span: Span) -> Answer<Vec<u8>> {
         self.outside.read_file(path, span)
     }

@@ -3,6 +3,7 @@
 //! `order` sorts the declarations of all modules, and `run` evaluates each once for every instance of its module.
 //! [`Evaluation`] does the work for one instance, and needs only a way to look names up.
 
+mod declarations;
 mod evaluation;
 mod frame;
 mod offline;
@@ -12,7 +13,8 @@ mod run;
 mod settings;
 
 pub use evaluation::Evaluation;
-pub use repetition::{Key, Turn, Turns};
+pub use order::{Order, Site, Task};
+pub use repetition::{Key, MOST_INSTANCES, Turn, Turns, elements, too_many};
 pub use settings::Setting;
 
 use crate::diagnostics::{Diagnostics, Span};
@@ -65,6 +67,6 @@ pub struct Configuration<'a> {
 /// An input with neither a given value nor a default is unknown.
 /// Reports every failure, and goes on with an unknown in its place. `outside` is asked for files and templates.
 pub fn expand<'a>(stack: &'a Stack, outside: &dyn Scope, diagnostics: &mut Diagnostics) -> Expansion<'a> {
-    let order = order::Order::of(stack, diagnostics);
+    let order = Order::of(stack, diagnostics);
     run::Run::new(stack, &order, outside).finish(diagnostics)
 }

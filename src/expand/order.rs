@@ -6,8 +6,8 @@ use std::collections::HashMap;
 use crate::diagnostics::cycles::{Link, knots};
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Span};
 use crate::model::{
-    Check, CheckGroup, Expr, ExprKind, Gap, Input, Item, Local, Module, ModuleCall, Output, PassedProvider, Provider,
-    Provisioner, Reference, Resource, Stack,
+    Argument, Check, CheckGroup, Expr, ExprKind, Gap, GivenValue, Input, Item, Local, Module, ModuleCall, Output,
+    PassedProvider, Provider, Provisioner, Reference, Resource, Stack,
 };
 
 /// Modules that each call the next one twice would otherwise fill the memory.
@@ -20,8 +20,21 @@ pub struct Site<'a> {
     /// The caller's site, and its call.
     pub caller: Option<(usize, &'a ModuleCall)>,
     /// Such as `module.cluster.module.node.`.
-    prefix: String,
+    pub prefix: String,
     depth: usize,
+}
+
+impl<'a> Site<'a> {
+    /// What the call passes for an input.
+    pub fn argument(&self, input: &Input) -> Option<&'a Argument> {
+        self.caller?.1.arguments.iter().find(|argument| argument.name == input.name)
+    }
+
+    /// Where an input's value is written. Only the root has given values.
+    pub fn origin(&self, input: &Input, given: Option<&GivenValue>) -> Span {
+        let passed = self.argument(input).map(|argument| argument.value.span);
+        passed.or(given.map(|given| given.span)).unwrap_or(input.default_span).or(input.span)
+    }
 }
 
 /// What is done once for each instance of a site.

@@ -10,7 +10,7 @@ use crate::model::{Expr, For, Function, Reference, Repetition, Type};
 pub const MOST_INSTANCES: usize = 200_000;
 
 /// Shows as the end of an address.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Key {
     None,
     Index(usize),
@@ -103,7 +103,7 @@ pub(super) fn repeated(source: &Val, one: &Val, build: impl FnOnce(Expr, Expr) -
 }
 
 /// The keys of a collection with its items, if their number is known. A set's items are their own keys.
-pub(super) fn elements(source: &Val) -> Option<Vec<(Val, Val)>> {
+pub fn elements(source: &Val) -> Option<Vec<(Val, Val)>> {
     let elements: Vec<_> = match source.as_items() {
         Some(items) if source.is_set() => {
             source.is_known().then(|| items.iter().map(|item| (item.clone(), item.clone())).collect())?

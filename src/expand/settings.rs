@@ -108,7 +108,7 @@ impl Evaluation<'_> {
 
     /// A copy of the body in which each splat that is the same for all instances is a name, with its value.
     /// `element(ports[*].id, count.index)` would otherwise take time that grows with the square of the count.
-    pub(super) fn hoisted(&self, body: &Body) -> (Body, Vec<(Reference, Val)>) {
+    pub fn hoisted(&self, body: &Body) -> (Body, Vec<(Reference, Val)>) {
         let (mut body, mut names) = (body.clone(), Vec::new());
         let mut pending = body.expressions_mut();
         while let Some(expr) = pending.pop() {

@@ -133,7 +133,7 @@ pub struct Gap {
     pub span: Span,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Mode {
     Managed,
     /// A data source: it reads and builds nothing.
@@ -143,7 +143,7 @@ pub enum Mode {
 }
 
 /// Users' state files hold addresses, so nothing changes one after lowering.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Address {
     pub mode: Mode,
     pub type_name: String,

@@ -12,4 +12,4 @@ pub use crate::output::{Configuration, File, Role};
 pub use names::{is_configuration, is_loaded, is_state};
 pub use outside::Outside;
 pub use pack::pack;
-pub use write::{gaps, spell, write};
+pub use write::{gaps, implied_settings, spell, write};

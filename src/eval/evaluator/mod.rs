@@ -132,7 +132,16 @@ impl<'a> Evaluator<'a> {
     }
 
     fn index(&mut self, base: &Expr, key: &Expr) -> Step {
-        Ok(operators::index(&self.value(base)?, &self.value(key)?)?)
+        let Some(block @ (Reference::Resource(_) | Reference::Module(_))) = base.as_reference() else {
+            return Ok(operators::index(&self.value(base)?, &self.value(key)?)?);
+        };
+        let key = self.value(key);
+        if let Ok(key) = &key
+            && let Some(instance) = self.scope.instance(block, key)
+        {
+            return Ok(instance.sensitive_if(key.is_sensitive()));
+        }
+        Ok(operators::index(&self.value(base)?, &key?)?)
     }
 
     fn with<T>(

@@ -12,10 +12,7 @@ use super::repetition::{MOST_INSTANCES, too_many};
 use super::{Configuration, Evaluation, Expansion, Instance, Setting, Subject, Turn, Turns};
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Severity, Span};
 use crate::eval::{Scope, Val};
-use crate::model::{
-    Body, BodyItem, CheckGroup, Gap, GivenValue, ModuleCall, Output, Provider, Reference, Repetition, Sensitivity,
-    Stack, Type,
-};
+use crate::model::{Body, BodyItem, Gap, GivenValue, ModuleCall, Output, Provider, Reference, Repetition, Stack, Type};
 
 pub struct Run<'a, 'b> {
     stack: &'a Stack,
@@ -88,7 +85,7 @@ impl<'a, 'b> Run<'a, 'b> {
             Task::Call(call, None) => self.absent_call(at(call.span), call),
             Task::Gap(gap) => self.gap(frame, gap),
             Task::Output(output) => self.output(site, at(output.span), output),
-            Task::Assertions(group) => self.assertions(at(group.span), group),
+            Task::Assertions(group) => self.evaluate(at(group.span), |evaluation| evaluation.assertions(group)),
         }
     }
 
@@ -196,31 +193,15 @@ impl<'a, 'b> Run<'a, 'b> {
     }
 
     fn output(&mut self, site: usize, place: Place, output: &Output) {
-        let value = self.evaluate(place, |evaluation| {
-            let subject = format!("a precondition of the output `{}` fails", output.name);
-            output
-                .preconditions
-                .iter()
-                .for_each(|check| evaluation.check(check, Severity::Error, &subject, Span::NONE));
-            evaluation.value(&output.value)
-        });
-        // Lowering marks an output that is secret for any caller, and the value tells whether it is for this one.
-        let is_written = self.order.sites.get(site).is_some_and(|site| site.module.home.is_some());
-        let is_secret = output.sensitivity == Sensitivity::Secret && (is_written || site == 0) || output.ephemeral;
+        let Some(module) = self.order.sites.get(site).map(|site| site.module) else { return };
+        let value = self.evaluate(place, |evaluation| evaluation.output(output, module, site == 0));
         let Some(frame) = self.frames.get_mut(place.frame) else { return };
-        frame.outputs.insert(output.name.clone(), value.sensitive_if(is_secret));
+        frame.outputs.insert(output.name.clone(), value);
         if let Some((caller, _)) = frame.caller
             && let Some((_, call)) = self.order.sites.get(site).and_then(|site| site.caller)
             && let Some(called) = self.frames.get_mut(caller).and_then(|frame| frame.calls.get_mut(call.label.as_str()))
         {
             called.value.take();
         }
-    }
-
-    fn assertions(&mut self, place: Place, group: &CheckGroup) {
-        let subject = format!("the check `{}` fails", group.name);
-        self.evaluate(place, |evaluation| {
-            group.assertions.iter().for_each(|check| evaluation.check(check, Severity::Warning, &subject, Span::NONE));
-        });
     }
 }

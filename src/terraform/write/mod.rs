@@ -21,6 +21,7 @@ mod versions;
 
 pub use gap::gaps;
 pub(super) use text::escape_markers;
+pub use versions::implied_settings;
 
 use super::names;
 use crate::diagnostics::{Diagnostic, Sources};

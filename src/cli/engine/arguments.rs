@@ -1,0 +1,133 @@
+//! The arguments of the commands that run a stack.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::Args;
+use stackport::engine::Pattern;
+
+use crate::cli::arguments::{Allowed, Cloud, Reading};
+
+#[derive(Debug, Args)]
+pub struct Plan {
+    /// Only report what has changed outside
+    #[arg(long, conflicts_with_all = ["destroy", "replace"])]
+    pub drift: bool,
+
+    /// Plan to delete everything
+    #[arg(long, conflicts_with = "replace")]
+    pub destroy: bool,
+
+    #[command(flatten)]
+    pub replacing: Replacing,
+
+    #[command(flatten)]
+    pub running: Running,
+}
+
+#[derive(Debug, Args)]
+pub struct Apply {
+    #[command(flatten)]
+    pub approval: Approval,
+
+    #[command(flatten)]
+    pub replacing: Replacing,
+
+    #[command(flatten)]
+    pub running: Running,
+}
+
+#[derive(Debug, Args)]
+pub struct Destroy {
+    #[command(flatten)]
+    pub approval: Approval,
+
+    #[command(flatten)]
+    pub running: Running,
+}
+
+#[derive(Debug, Args)]
+pub struct Output {
+    #[command(flatten)]
+    pub stored: Stored,
+}
+
+#[derive(Debug, Args)]
+pub struct Events {
+    /// Show every run that the log holds, and not just the last
+    #[arg(long)]
+    pub all: bool,
+
+    #[command(flatten)]
+    pub stored: Stored,
+}
+
+#[derive(Debug, Args)]
+pub struct Approval {
+    /// Go ahead without asking
+    #[arg(long)]
+    pub auto_approve: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct Replacing {
+    /// Replace this instance, even if nothing about it has changed
+    #[arg(long, value_name = "ADDRESS")]
+    pub replace: Vec<Pattern>,
+}
+
+const STATE_HELP: &str =
+    "The state file [default: terraform.tfstate in a Terraform folder, else STACK-NAME.tfstate beside the input]";
+
+#[derive(Debug, Args)]
+pub struct Running {
+    /// A template, a Terraform folder or file, a graph, or - for standard input
+    pub input: PathBuf,
+
+    #[arg(long, value_name = "FILE", help = STATE_HELP)]
+    pub state: Option<PathBuf>,
+
+    /// Work only on this resource, instance or module, and on what must go with it
+    #[arg(long = "target", value_name = "ADDRESS")]
+    pub targets: Vec<Pattern>,
+
+    /// Give each input that has no given value the output of its name in another stack's state. Later ones win
+    #[arg(long, value_name = "STATE")]
+    pub inputs_from: Vec<PathBuf>,
+
+    /// A folder of providers, laid out as Terraform's unpacked mirror
+    #[arg(long = "plugin-dir", value_name = "DIR")]
+    pub plugin_dirs: Vec<PathBuf>,
+
+    /// How many instances to work on at once
+    #[arg(long, value_name = "N", default_value = "10")]
+    pub parallelism: NonZeroUsize,
+
+    /// The cloud to build on [default: the input's own]
+    #[arg(long, value_enum)]
+    pub cloud: Option<Cloud>,
+
+    /// A table of that cloud's images, flavors, zones and the like
+    #[arg(long, value_name = "FILE", requires = "cloud")]
+    pub map: Option<PathBuf>,
+
+    #[command(flatten)]
+    pub allowed: Allowed,
+
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+/// Names a state, or the stack that has one.
+#[derive(Debug, Args)]
+pub struct Stored {
+    /// The template, Terraform folder or graph that was applied
+    #[arg(required_unless_present = "state")]
+    pub input: Option<PathBuf>,
+
+    #[arg(long, value_name = "FILE", help = STATE_HELP)]
+    pub state: Option<PathBuf>,
+
+    #[command(flatten)]
+    pub reading: Reading,
+}
