@@ -180,6 +180,11 @@ fn opentofu_accepts_every_whole_result() {
             let (copy, _) = case.run();
             let result = results.path().join(case.folder.file_name().unwrap());
             fs::rename(copy.path().join(RESULT), &result).unwrap();
+            // Only RFS has its own address for the provider.
+            if case.settings.flags.iter().any(|flag| flag == "rfs") {
+                let text = fs::read_to_string(result.join("main.tf")).unwrap();
+                fs::write(result.join("main.tf"), text.replace("huawei.com/provider", "huaweicloud")).unwrap();
+            }
             validate.arg(result);
         }
     }
