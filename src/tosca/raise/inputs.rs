@@ -157,7 +157,8 @@ impl Scope<'_> {
         term::input(&self.legal_input(name))
     }
 
-    /// Fills the section, and gives the values for it. An input that only Terraform had a use for is left out.
+    /// Fills the section, and gives the values for it. An input that nothing reads is left out if it
+    /// would have to be given, or if only Terraform had a use for it.
     pub fn declare_inputs(&mut self, idle: &[Reference]) -> IndexMap<String, Given> {
         for input in &self.stack.root.inputs {
             if let Some(Reference::Input(pseudo)) =
@@ -174,7 +175,7 @@ impl Scope<'_> {
         let mut given = IndexMap::new();
         for (name, input) in self.inputs.declared.clone() {
             let is_spent = idle.contains(&Reference::Input(name.clone()))
-                || asked_about(&input).is_some()
+                || input.default.is_none()
                 || [Supplied::Cluster, Supplied::Namespace].iter().any(|what| stands_for(&input, what))
                 || !self.form(&input).kind.is_scalar();
             if is_spent && !self.read.contains_key(&name) && !self.inputs.fixed.contains_key(&name) {

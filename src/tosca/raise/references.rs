@@ -214,17 +214,23 @@ impl Scope<'_> {
         if let Some(given) = lookup.get(name).filter(|_| !lookup.has_other(&[name])) {
             return Some(self.express(&follow(given.clone(), rest), want));
         }
-        let cause = format!("AOS cannot look up the `{name}` of {} `{}`", lookup.type_name, lookup.label);
+        Some(self.as_input(value, lookup, &path.unwrap_or_else(|| name.to_owned()), want))
+    }
+
+    /// An input in the place of a value that comes from a look-up. `what` names the value.
+    pub fn as_input(&mut self, value: &Expr, lookup: Lookup, what: &str, want: Want) -> Term {
+        let cause = format!("AOS cannot look up the `{what}` of {} `{}`", lookup.type_name, lookup.label);
         let loss = Diagnostic::loss(Code::UnsupportedType, value.span, cause).cure("make it a variable");
-        let reads_nodes = value.references().any(|read| matches!(read, Reference::Resource(_)));
-        let Some(path) = path.filter(|_| !reads_nodes && value.is_closed()) else { return Some(self.lost(loss)) };
+        if !value.is_closed() || value.references().any(|read| matches!(read, Reference::Resource(_))) {
+            return self.lost(loss);
+        }
         self.tell(loss.stand_in(StandIn::LookupAsInput));
-        let kind = lookup.type_name.trim_start_matches("huaweicloud_");
-        let description =
-            Some(format!("The {path} of the {kind} that Terraform looked up{}", self.inputs.criteria::<Self>(lookup)));
+        let (kind, criteria) =
+            (lookup.type_name.trim_start_matches("huaweicloud_"), self.inputs.criteria::<Self>(lookup));
+        let description = Some(format!("The {what} of the {kind} that Terraform looked up{criteria}"));
         let ty = if want.form.ty() == Type::Any { Type::Text } else { want.form.ty() };
-        let input = Input { description, ..Input::new(format!("{}_{path}", lookup.label), ty, value.span) };
+        let input = Input { description, ..Input::new(format!("{}_{what}", lookup.label), ty, value.span) };
         let input = self.inputs.add(input, value.clone());
-        Some(self.express(&input, want))
+        self.express(&input, want)
     }
 }

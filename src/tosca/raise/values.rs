@@ -96,7 +96,7 @@ impl Scope<'_> {
     pub fn express(&mut self, value: &Expr, want: Want) -> Term {
         let term = self.said_exactly(value, want).unwrap_or_else(|| match self.settle(value) {
             Some(settled) => self.express(&Expr::from(settled).at(value.span), want),
-            None => self.unsayable(value),
+            None => self.unsayable(value, want),
         });
         Term { span: value.span.or(self.span), ..term }
     }
@@ -254,9 +254,15 @@ impl Scope<'_> {
         })
     }
 
-    fn unsayable(&mut self, value: &Expr) -> Term {
+    fn unsayable(&mut self, value: &Expr, want: Want) -> Term {
         if value.has_gap() {
             return self.gap(value.span);
+        }
+        if let Some(lookup) =
+            value.descendants().find_map(Lookup::of).filter(|it| it.type_name.starts_with(Self::PROVIDER))
+        {
+            let what = if let ExprKind::Attribute(_, name) = &value.kind { name } else { "result" };
+            return self.as_input(value, lookup, what, want);
         }
         let cause = match &value.kind {
             ExprKind::Call(function, _) => {

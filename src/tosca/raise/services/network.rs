@@ -74,14 +74,14 @@ pub fn bound_address(scope: &mut Scope, site: &Site, types: &[&str]) -> Option<E
     let parts: Vec<Fields> = types.iter().flat_map(|ty| scope.parts(&site.resource, ty, "public_ip")).collect();
     let mut ids = Vec::new();
     for mut part in parts {
-        ids.extend(part.take(scope, "public_ip").map(|address| address_id(scope, &address)));
+        ids.extend(part.take(scope, "public_ip").map(|address| address_id(&address)));
         part.finish(scope, site.ty.name);
     }
     ids.iter().skip(1).for_each(|other| scope.drop_argument(other.span, "AOS gives a node one public address"));
     ids.into_iter().next()
 }
 
-fn address_id(scope: &mut Scope, address: &Expr) -> Expr {
+fn address_id(address: &Expr) -> Expr {
     let (start, keys) = chain(address);
     let found = Lookup::of(start).and_then(|lookup| match (lookup.type_name, dotted(&keys)?.as_str()) {
         ("huaweicloud_vpc_eips", "eips.0.public_ip") => Some(lookup.get("ids")?.as_list()?.first()?.clone()),
@@ -94,7 +94,7 @@ fn address_id(scope: &mut Scope, address: &Expr) -> Expr {
             Address { mode: Mode::Data, type_name: "huaweicloud_vpc_eip".to_owned(), label: "address".to_owned() };
         match &address.kind {
             ExprKind::Conditional(test, then, otherwise) if otherwise.is_null() => {
-                Expr::clone(test).choose(address_id(scope, then), Expr::null())
+                Expr::clone(test).choose(address_id(then), Expr::null())
             }
             _ => Lookup::value(&address_type, Expr::object([("public_ip", address.clone())])).attribute("id"),
         }
