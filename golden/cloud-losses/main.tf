@@ -1,6 +1,9 @@
 # No stand-in accepts any of these.
 
 resource "openstack_networking_network_v2" "bare" {
+  lifecycle {
+    prevent_destroy = true
+  }
 }
 
 resource "openstack_networking_port_v2" "front" {

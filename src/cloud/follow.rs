@@ -16,7 +16,7 @@ const KEY: &str = "instance_key";
 
 /// What became of a resource.
 pub struct Successor {
-    pub noun: &'static str,
+    pub noun: String,
     pub repetition: Repetition,
     pub main: Option<Address>,
     /// What those who waited for it now wait for.
@@ -184,7 +184,7 @@ impl<'a> Follower<'a, '_> {
     }
 
     fn lose(&mut self, successor: &Successor, name: Option<String>, span: Span) -> Expr {
-        let (noun, cloud) = (successor.noun, self.work.to.title());
+        let (noun, cloud) = (&successor.noun, self.work.to.title());
         let (cause, cure) = match name {
             Some(name) => (format!("the `{name}` of this {noun} has no counterpart on {cloud}"), "do without it"),
             None => (

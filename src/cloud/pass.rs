@@ -7,7 +7,7 @@ use super::follow::{self, Successor};
 use super::kind::Kind;
 use super::table::{Role, Row, Table};
 use super::view;
-use crate::diagnostics::{Code, Diagnostic};
+use crate::diagnostics::{Code, Diagnostic, Span};
 use crate::model::{
     Address, Body, BodyItem, Expr, ExprKind, Gap, Ignored, Item, Mode, Module, Outline, Reference, Resource,
 };
@@ -256,6 +256,16 @@ fn finish(mut draft: Draft) -> (Vec<Resource>, Successor) {
                 );
                 draft.lose(provisioner.span, cause, "move them to a `terraform_data` resource");
             }
+            let lifecycle = &draft.source.lifecycle;
+            if lifecycle.prevent_destroy {
+                draft.refuse_to_drop("prevent_destroy", Span::NONE);
+            }
+            for check in lifecycle.preconditions.iter().chain(&lifecycle.postconditions) {
+                draft.note(
+                    check.condition.span,
+                    "this condition is left out, since its resource becomes a part of another",
+                );
+            }
             for companion in &mut draft.companions {
                 companion.depends_on.extend(draft.source.depends_on.iter().cloned());
             }
@@ -270,8 +280,9 @@ fn finish(mut draft: Draft) -> (Vec<Resource>, Successor) {
     let is_read = |each: &Resource| read.contains(&Reference::Resource(each.address.clone()));
     let (earlier, later): (Vec<_>, Vec<_>) = draft.companions.into_iter().partition(is_read);
     let built = main.iter().chain(&later).filter(|each| each.address.mode == draft.source.address.mode);
+    let type_name = &draft.source.address.type_name;
     let successor = Successor {
-        noun: draft.kind.noun(),
+        noun: Kind::of(type_name).map_or(type_name.as_str(), |kind| kind.noun()).to_owned(),
         repetition: draft.source.repetition.clone(),
         main: main.as_ref().map(|main| main.address.clone()),
         awaited: built.map(|each| each.address.clone()).chain(host).collect(),

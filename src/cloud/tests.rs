@@ -21,7 +21,9 @@ fn each_row_names_a_part_of_its_type() {
         [(Cloud::OpenStack, "oracle/openstack-provider-3.json.gz"), (Cloud::Huawei, "huawei/provider-schema.json.gz")]
     {
         let schemas = schemas(path);
-        for table in cloud.vocabulary().tables {
+        for table in
+            cloud.vocabulary().tables.iter().filter(|table| table.type_name != super::openstack::NOVA_ASSOCIATION)
+        {
             let section = if table.mode == Mode::Data { "data_source_schemas" } else { "resource_schemas" };
             let block = &schemas[section][table.type_name]["block"];
             for row in table.rows {

@@ -118,7 +118,8 @@ pub fn server(draft: &mut Draft) {
 
 fn public_address(draft: &mut Draft) {
     let port = view::nic_field(&draft.own(), 0, "port");
-    if draft.take("eip_type").is_some() {
+    if let Some(line) = draft.take("eip_type") {
+        note_line(draft, &line);
         let body = bandwidth(draft);
         let public = draft.add_public_address(port, body);
         draft.export("eip_id", public.clone().attribute("id"));
@@ -137,6 +138,10 @@ fn public_address(draft: &mut Draft) {
     }
 }
 
+fn note_line(draft: &mut Draft, line: &Expr) {
+    draft.note(line.span, "the external network takes the place of this type of address");
+}
+
 /// Of a `bandwidth` block only the limit counts. The rest is about the bill.
 fn bandwidth(draft: &mut Draft) -> Body {
     let mut block = draft.take_blocks("bandwidth").into_iter().next().unwrap_or_default();
@@ -150,8 +155,9 @@ pub fn eip(draft: &mut Draft) {
         draft.note(name.span, "a floating IP has no name");
     }
     for mut block in draft.take_blocks("publicip") {
-        // The external network takes the place of the line's type.
-        take(&mut block, "type");
+        if let Some(line) = take(&mut block, "type") {
+            note_line(draft, &line);
+        }
         if block.get("ip_version").and_then(Expr::as_integer) == Some(4) {
             block.remove("ip_version");
         }

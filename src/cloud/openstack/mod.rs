@@ -19,6 +19,9 @@ const SERVER: &str = "openstack_compute_instance_v2";
 const VOLUME: &str = "openstack_blockstorage_volume_v3";
 const ATTACHMENT: &str = "openstack_compute_volume_attach_v2";
 
+/// Only older providers have it.
+pub const NOVA_ASSOCIATION: &str = "openstack_compute_floatingip_associate_v2";
+
 const PROVIDER_ONLY: &str = "it only tells the old provider how to work";
 
 pub static VOCABULARY: Vocabulary = Vocabulary {
@@ -150,6 +153,7 @@ pub static VOCABULARY: Vocabulary = Vocabulary {
             &[field("floating_ip", "address"), field("port_id", "port"), attribute("fixed_ip", "private_address")],
         )
         .write(write::binding),
+        Table::new(Kind::Binding, NOVA_ASSOCIATION, &[field("floating_ip", "address")]).read(read_server::association),
         Table::new(
             Kind::Balancer,
             "openstack_lb_loadbalancer_v2",
@@ -241,6 +245,12 @@ pub static VOCABULARY: Vocabulary = Vocabulary {
             &[field("name", "firewall_name"), field("secgroup_id", "firewall"), default("tenant_id", "")],
         )
         .read(read::existing_group),
+        Table::lookup(
+            Kind::Port,
+            PORT,
+            &[same("device_id"), same("network_id"), same("mac_address"), same("fixed_ip")],
+        )
+        .read(read_server::existing_port),
         Table::lookup(Kind::Image, IMAGE, &[field("name", "image_name"), same("most_recent")]),
     ],
 };

@@ -41,8 +41,12 @@ pub fn subnet(draft: &mut Draft) {
     if let Some(value) = draft.take("network_id").filter(|_| network.is_none()) {
         draft.out_of_view(&value, "a network");
     }
-    if !draft.has("name") {
-        draft.set("name", network.and_then(|network| network.body.get("name")).cloned());
+    match (draft.main.body.get("name"), network.and_then(|network| network.body.get("name"))) {
+        (None, name) => draft.set("name", name.cloned()),
+        (Some(own), Some(name)) if own != name => {
+            draft.note(Span::NONE, "this subnet and its network become one, with the subnet's name")
+        }
+        (Some(_), _) => {}
     }
     let cidr = draft.main.body.get("cidr").cloned();
     let is_v6 = draft.take("ip_version").is_some_and(|version| version.as_integer() == Some(6));

@@ -1,7 +1,7 @@
 //! Reads OpenStack's servers. Other clouds make a server's ports with it, so a port becomes a part of its server.
 
 use super::{GROUP, PORT, SERVER, SUBNET};
-use crate::cloud::draft::{Draft, take};
+use crate::cloud::draft::{Draft, is_blank, take};
 use crate::cloud::kind::Kind;
 use crate::cloud::{firewall, view};
 use crate::diagnostics::Span;
@@ -79,6 +79,36 @@ pub fn port(draft: &mut Draft) {
     draft.export("name", name);
 }
 
+/// The interface of the server that has this id, if it has just one.
+fn only_interface(draft: &mut Draft, id: Option<Expr>) -> Option<Expr> {
+    let id = id.unwrap_or_else(Expr::null);
+    let has_one = view::target(draft.module, &id).is_some_and(|server| server.body.blocks("network").count() == 1);
+    let server = view::owner(&id, SERVER).filter(|_| has_one);
+    if server.is_none() {
+        let cause = "to change cloud, this must name a server of the same module that has one interface";
+        draft.lose(id.span, cause, "declare the port, and name that");
+    }
+    Some(server?.attribute("network").index(Expr::integer(0)))
+}
+
+pub fn existing_port(draft: &mut Draft) {
+    draft.dissolve(None);
+    let nic = only_interface(draft, draft.source.body.get("device_id").cloned());
+    let read = |name| nic.clone().map_or(Expr::null(), |nic| nic.attribute(name));
+    for (name, own) in [("id", "port"), ("port_id", "port"), ("network_id", "uuid"), ("mac_address", "mac")] {
+        draft.export(name, read(own));
+    }
+    draft.export("all_fixed_ips", Expr::list([read("fixed_ip_v4")]));
+}
+
+pub fn association(draft: &mut Draft) {
+    let id = draft.take("instance_id");
+    // With one interface, it can only name that one's address.
+    draft.take("fixed_ip");
+    let nic = only_interface(draft, id);
+    draft.set("port", nic.map(|nic| nic.attribute("port")));
+}
+
 pub fn server(draft: &mut Draft) {
     if let Some(id) = draft.take("flavor_id") {
         let flavor = draft
@@ -154,6 +184,9 @@ fn interfaces(draft: &mut Draft) {
             .body
             .add_block("nic", view::body([("network_id", interface.network), ("address", interface.address)]));
         groups.push(interface.groups);
+    }
+    if let Some(named) = named.filter(|named| by_name.is_none() && !is_blank(named)) {
+        draft.note(named.span, "these groups are left out: a server that is given ports has the groups of its ports");
     }
     groups.dedup();
     if groups.len() > 1 {

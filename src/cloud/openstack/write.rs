@@ -124,16 +124,33 @@ fn root_disk(draft: &mut Draft) {
     };
     let size = size
         .unwrap_or_else(|| draft.ask("root_disk_size", Type::Number, "The size in GB of root disks that state none"));
+    // Heat of Zed gives no type to a volume that it makes along with a server.
+    let (source, id, size, deletes) = if ty.is_some() {
+        draft.note(
+            Span::NONE,
+            "the root disk becomes a volume of its own, which stays when only the server is replaced",
+        );
+        let volume =
+            add_volume(draft, "_root", view::body([("size", Some(size)), ("volume_type", ty), ("image_id", image)]));
+        ("volume", Some(volume), None, None)
+    } else {
+        ("image", image, Some(size), Some(Expr::bool(true)))
+    };
     let device = view::body([
-        ("source_type", Some(Expr::text("image"))),
+        ("source_type", Some(Expr::text(source))),
         ("destination_type", Some(Expr::text("volume"))),
-        ("uuid", image),
-        ("volume_size", Some(size)),
-        ("volume_type", ty),
+        ("uuid", id),
+        ("volume_size", size),
         ("boot_index", Some(Expr::integer(0))),
-        ("delete_on_termination", Some(Expr::bool(true))),
+        ("delete_on_termination", deletes),
     ]);
     draft.main.body.add_block("block_device", device);
+}
+
+/// Gives the id of a volume in the server's zone.
+fn add_volume(draft: &mut Draft, suffix: &str, mut body: Body) -> Expr {
+    body.set("availability_zone", draft.main.body.get("availability_zone").cloned().unwrap_or_else(Expr::null));
+    draft.add(VOLUME, suffix, body).attribute("id")
 }
 
 /// Heat makes no blank volume along with a server, so each is a resource of its own.
@@ -144,10 +161,8 @@ fn data_disk(draft: &mut Draft, mut disk: Body) {
     if take(&mut disk, "is_deleted").is_none_or(|deletes| deletes.as_bool() != Some(true)) {
         draft.drop_argument(span, "the source leaves this disk behind, and the volume is destroyed with the stack");
     }
-    let zone = draft.main.body.get("availability_zone").cloned();
     let volume =
-        view::body([("size", size), ("volume_type", take(&mut disk, "volume_type")), ("availability_zone", zone)]);
-    let volume = draft.add(VOLUME, "_disk", volume).attribute("id");
+        add_volume(draft, "_disk", view::body([("size", size), ("volume_type", take(&mut disk, "volume_type"))]));
     let body = view::body([("instance_id", Some(draft.own().attribute("id"))), ("volume_id", Some(volume))]);
     draft.add(ATTACHMENT, "_disk_attachment", body);
 }

@@ -1,0 +1,1 @@
+flags: [--cloud, huawei]
