@@ -1,5 +1,6 @@
 //! The one way in which the core reaches files.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use crate::diagnostics::{Code, Diagnostic, FileId, Sources, Span};
@@ -13,6 +14,21 @@ pub trait Files {
     fn list(&self, _folder: &Path) -> Result<Vec<Listed>, FileError> {
         Err(FileError::NotFound)
     }
+
+    /// A file's Unix permissions.
+    fn mode(&self, _path: &Path) -> u32 {
+        USUAL_MODE
+    }
+}
+
+pub const USUAL_MODE: u32 = 0o644;
+
+/// What a stack may read when it runs, by clean paths from its root module's folder.
+#[derive(Debug, Default)]
+pub struct Belongings {
+    pub files: BTreeSet<String>,
+    /// Those in which a computed path or a pattern may look.
+    pub folders: BTreeSet<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

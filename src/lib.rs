@@ -33,6 +33,7 @@ pub mod raising;
 
 pub mod engine;
 pub mod hot;
+pub mod native;
 pub mod terraform;
 pub mod tosca;
 

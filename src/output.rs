@@ -15,7 +15,8 @@ pub struct Configuration {
 pub struct Copied {
     /// As that of a [`File`].
     pub path: String,
-    pub file: crate::files::File,
+    pub bytes: Vec<u8>,
+    pub mode: u32,
 }
 
 #[derive(Clone, Debug)]

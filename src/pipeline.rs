@@ -10,7 +10,7 @@ use crate::hot::lower::StackName;
 use crate::hot::template::{Bundle, Version};
 use crate::model::Stack;
 use crate::terraform::Configuration;
-use crate::{hot, terraform, tidy, tosca};
+use crate::{hot, native, terraform, tidy, tosca};
 
 /// What the user gave, in one of the dialects.
 #[derive(Clone, Debug)]
@@ -18,6 +18,19 @@ pub enum Request {
     Hot(hot::read::Request),
     Terraform(terraform::read::Request),
     Tosca(tosca::read::Request),
+    Graph(native::read::Request),
+}
+
+impl Request {
+    /// The files of values that the user named.
+    fn values(&self) -> Vec<&Document> {
+        match self {
+            Self::Hot(request) => request.environments.iter().chain(&request.value_files).collect(),
+            Self::Terraform(request) => request.value_files.iter().collect(),
+            Self::Tosca(request) => request.value_files.iter().collect(),
+            Self::Graph(request) => request.value_files.iter().collect(),
+        }
+    }
 }
 
 /// What a conversion writes.
@@ -29,13 +42,14 @@ pub enum Target {
     Tosca,
     /// Terraform within the limits of Huawei's Resource Formation Service.
     Rfs,
+    Graph,
 }
 
 impl Target {
     /// The only cloud whose resources it can name.
     pub fn cloud(self) -> Option<Cloud> {
         match self {
-            Self::Terraform | Self::Rfs => None,
+            Self::Terraform | Self::Rfs | Self::Graph => None,
             Self::Tosca => Some(Cloud::Huawei),
             Self::Hot(_) => Some(Cloud::OpenStack),
         }
@@ -116,6 +130,7 @@ pub fn check(request: &Request, files: &dyn Files) -> Report {
         Request::Hot(request) => drop(checked_hot(request, files, &mut sources, &mut diagnostics)),
         Request::Terraform(request) => drop(checked_terraform(request, files, &mut sources, &mut diagnostics)),
         Request::Tosca(request) => check_tosca(request, files, &mut sources, &mut diagnostics),
+        Request::Graph(request) => drop(checked_graph(request, files, &mut sources, &mut diagnostics)),
     }
     let soften = |diagnostic: Diagnostic| match diagnostic.severity {
         Severity::Loss => Diagnostic { severity: Severity::Warning, stand_in: None, ..diagnostic },
@@ -201,6 +216,11 @@ fn load_with(lower: Lowering, request: &Request, files: &dyn Files, options: &Op
         Request::Terraform(request) => {
             checked_terraform(request, files, &mut sources, &mut diagnostics).filter(|_| goes_on(&diagnostics))
         }
+        Request::Graph(request) => {
+            let mut stack = checked_graph(request, files, &mut sources, &mut diagnostics);
+            stack.iter_mut().filter(|it| it.name_input.is_some()).for_each(|it| give_name(it, &options.stack_name));
+            stack.filter(|_| goes_on(&diagnostics))
+        }
         Request::Tosca(request) => {
             let bundle = checked_tosca(request, files, &mut sources, &mut diagnostics);
             bundle.filter(|_| goes_on(&diagnostics)).map(|bundle| {
@@ -226,6 +246,7 @@ pub fn convert(request: &Request, files: &dyn Files, target: Target, change: &Mo
         Target::Rfs => to_rfs(stack, files, &mut report, options),
         Target::Tosca => to_tosca(stack, &mut report, options),
         Target::Hot(version) => to_hot(stack, version, &mut report, options),
+        Target::Graph => to_graph(&stack, request, change.map.as_ref(), files, &mut report),
     });
     let configuration = written.filter(|_| options.on_refusal == OnRefusal::Partial || !report.blocks());
     Conversion { report, configuration, map }
@@ -278,6 +299,27 @@ fn to_tosca(mut stack: Stack, report: &mut Report, options: &Options) -> Configu
     tosca::write::write(&bundle)
 }
 
+/// The graph, and after it the file of its secrets if any is given. `map` is that of a change of cloud.
+pub fn to_graph(
+    stack: &Stack,
+    request: &Request,
+    map: Option<&Document>,
+    files: &dyn Files,
+    report: &mut Report,
+) -> Configuration {
+    let mut found = Diagnostics::default();
+    let belongings = terraform::belongings(stack, files, &mut found);
+    if !report.blocks() {
+        found.extend(terraform::gaps(stack).into_iter().map(|span| unexplained_gap(span, "Terraform")));
+    }
+    let values = request.values().into_iter().chain(map).collect();
+    let is_graph = matches!(request, Request::Graph(_));
+    let origin = native::write::Origin { files, sources: &report.sources, values, belongings, is_graph };
+    let written = native::write::write(stack, &origin, &report.diagnostics, &mut found);
+    report.add(found, &[]);
+    written
+}
+
 fn to_hot(mut stack: Stack, version: Option<Version>, report: &mut Report, options: &Options) -> Configuration {
     let mut found = Diagnostics::default();
     terraform::read::render_template_files(&mut stack, &mut report.sources, &mut found);
@@ -315,6 +357,22 @@ fn checked_terraform(
 ) -> Option<Stack> {
     let stack = terraform::read::read(request, files, sources, diagnostics)?;
     terraform::check::check(&stack, files, diagnostics);
+    Some(stack)
+}
+
+/// The model has Terraform's meaning, and so its rules.
+fn checked_graph(
+    request: &native::read::Request,
+    files: &dyn Files,
+    sources: &mut Sources,
+    diagnostics: &mut Diagnostics,
+) -> Option<Stack> {
+    let stack = native::read::read(request, sources, diagnostics)?;
+    if !diagnostics.blocks() {
+        let mut plain = stack.clone();
+        plain.modules.values_mut().chain([&mut plain.root]).for_each(|module| module.items.append(&mut module.lookups));
+        terraform::check::check(&plain, files, diagnostics);
+    }
     Some(stack)
 }
 

@@ -9,6 +9,8 @@ mod cli {
     mod eval;
     mod examples;
     mod graph;
+    mod json_schema;
+    mod native;
     mod picture;
     mod rfs;
     mod support;

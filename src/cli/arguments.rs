@@ -199,7 +199,7 @@ pub struct Reading {
     #[arg(short = 'P', long = "parameter", value_name = "NAME=VALUE", value_parser = Assignment)]
     pub parameters: Vec<(String, String)>,
 
-    /// Values, which win over environments: a YAML or JSON map for Heat and AOS, a .tfvars file for Terraform
+    /// Values, which win over environments: a YAML or JSON map for Heat and AOS, a .tfvars file for Terraform, JSON for a graph
     #[arg(long = "var-file", value_name = "FILE")]
     pub value_files: Vec<PathBuf>,
 
@@ -238,6 +238,7 @@ pub enum Target {
     Terraform,
     Hot,
     Tosca,
+    Graph,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -257,6 +258,7 @@ pub enum Dialect {
     Hot,
     Terraform,
     Tosca,
+    Graph,
 }
 
 const EVERY_STAND_IN: &str = "all";
@@ -308,6 +310,7 @@ impl Writing {
             Target::Terraform => pipeline::Target::Terraform,
             Target::Tosca => pipeline::Target::Tosca,
             Target::Hot => pipeline::Target::Hot(self.hot_version),
+            Target::Graph => pipeline::Target::Graph,
         }
     }
 }

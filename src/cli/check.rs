@@ -10,7 +10,7 @@ use stackport::diagnostics::{Code, Diagnostic, Severity, Sources, Span, StandIn}
 use stackport::files::Document;
 use stackport::hot::read::{Content, recognise};
 use stackport::pipeline::{self, OnRefusal, Options, Report};
-use stackport::{terraform, tosca};
+use stackport::{native, terraform, tosca};
 use walkdir::WalkDir;
 
 use super::arguments::{Check, Dialect, Format, Target};
@@ -60,11 +60,11 @@ pub fn run(arguments: &Check, format: Format) -> anyhow::Result<Outcome> {
 
 fn check(Opened { request, disk, stack_name }: Opened, arguments: &Check, change: &pipeline::Move) -> Report {
     match arguments.to {
-        None => pipeline::check(&request, &disk),
+        None => pipeline::check(&request, &*disk),
         Some(target) => {
             let options =
                 Options { stack_name, allowed: arguments.allowed.stand_ins(), on_refusal: OnRefusal::Nothing };
-            pipeline::convert(&request, &disk, arguments.writing.target(target), change, &options).report
+            pipeline::convert(&request, &*disk, arguments.writing.target(target), change, &options).report
         }
     }
 }
@@ -118,7 +118,7 @@ fn search(
 fn roots(named: &Path, mut modules: Vec<(PathBuf, anyhow::Result<Opened>)>) -> Vec<(PathBuf, anyhow::Result<Opened>)> {
     if modules.len() > 1 {
         let opened = modules.iter().filter_map(|(_, opened)| opened.as_ref().ok());
-        let called = opened.flat_map(|opened| pipeline::called_folders(&opened.request, &opened.disk));
+        let called = opened.flat_map(|opened| pipeline::called_folders(&opened.request, &*opened.disk));
         let called: HashSet<_> = called.filter_map(|folder| folder.canonicalize().ok()).collect();
         let is_root =
             |folder: &Path| folder == named || !folder.canonicalize().is_ok_and(|folder| called.contains(&folder));
@@ -134,6 +134,7 @@ fn roots(named: &Path, mut modules: Vec<(PathBuf, anyhow::Result<Opened>)>) -> V
 fn template_dialect(document: &Document) -> Option<Dialect> {
     match recognise(&document.bytes) {
         Content::Template | Content::CloudFormation => Some(Dialect::Hot),
+        _ if native::read::recognise(&document.bytes) => Some(Dialect::Graph),
         _ => tosca::read::recognise(&document.bytes).then_some(Dialect::Tosca),
     }
 }

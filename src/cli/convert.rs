@@ -29,7 +29,7 @@ pub fn run(arguments: &Convert, format: Format) -> anyhow::Result<Outcome> {
         on_refusal: if arguments.partial { OnRefusal::Partial } else { OnRefusal::Nothing },
     };
     let target = arguments.writing.target(arguments.to);
-    let Conversion { report, configuration, map } = pipeline::convert(&request, &disk, target, &change, &options);
+    let Conversion { report, configuration, map } = pipeline::convert(&request, &*disk, target, &change, &options);
     if let Some((path, text)) = arguments.write_map.as_ref().zip(map) {
         write_map(path, &text, arguments)?;
     }

@@ -29,7 +29,7 @@ pub fn run(arguments: &Diff, format: Format) -> anyhow::Result<Outcome> {
     let [opened_a, opened_b] = open(arguments)?;
     let load = |opened: &Opened| {
         let (stack_name, allowed) = (opened.stack_name.clone(), arguments.allowed.stand_ins());
-        pipeline::load(&opened.request, &opened.disk, &Options { stack_name, allowed, on_refusal: OnRefusal::Nothing })
+        pipeline::load(&opened.request, &*opened.disk, &Options { stack_name, allowed, on_refusal: OnRefusal::Nothing })
     };
     let [Loaded { report: report_a, stack: a }, Loaded { report: report_b, stack: b }] =
         [&opened_a, &opened_b].map(load);
@@ -123,11 +123,11 @@ fn name_alike(a: &mut Stack, b: &mut Stack, given: Option<&str>) {
 /// `None` if a side cannot be evaluated.
 fn compare(sides: [(&Stack, &Opened); 2], has_losses: [bool; 2], reports: &mut [Report; 2]) -> Option<Vec<Difference>> {
     let ([(a, opened_a), (b, opened_b)], [report_a, report_b]) = (sides, &mut *reports);
-    let expansions = [pipeline::expand(a, &opened_a.disk, report_a), pipeline::expand(b, &opened_b.disk, report_b)];
+    let expansions = [pipeline::expand(a, &*opened_a.disk, report_a), pipeline::expand(b, &*opened_b.disk, report_b)];
     if reports.iter().any(Report::blocks) {
         return None;
     }
-    let outsides = sides.map(|(stack, opened)| Outside::of(stack, &opened.disk));
+    let outsides = sides.map(|(stack, opened)| Outside::of(stack, &*opened.disk));
     let Comparison { differences, unseen } = diff::compare(
         Built { stack: a, expansion: &expansions[0], outside: &outsides[0], is_partial: has_losses[0] },
         Built { stack: b, expansion: &expansions[1], outside: &outsides[1], is_partial: has_losses[1] },

@@ -9,6 +9,8 @@ use stackport::files::{File, FileError, Files, Listed};
 
 /// Heat itself takes no request over 1 MiB unless its operator raises the limit.
 const LIMIT_BYTES: u64 = 8 << 20;
+/// A graph holds all the files of its source.
+const GRAPH_LIMIT_BYTES: u64 = stackport::native::MOST_BYTES as u64;
 
 pub struct Disk {
     /// With links resolved.
@@ -64,6 +66,11 @@ impl Files for Disk {
         entries.sort();
         Ok(entries)
     }
+
+    #[cfg(unix)]
+    fn mode(&self, path: &Path) -> u32 {
+        path.metadata().map_or(stackport::files::USUAL_MODE, |found| std::os::unix::fs::MetadataExt::mode(&found))
+    }
 }
 
 pub fn is_hidden(name: &std::ffi::OsStr) -> bool {
@@ -75,9 +82,15 @@ pub fn read_file(path: &Path) -> Result<Vec<u8>, FileError> {
 }
 
 pub fn read_limited(reader: impl Read) -> Result<Vec<u8>, FileError> {
-    let mut bytes = Vec::new();
-    let length = reader.take(LIMIT_BYTES + 1).read_to_end(&mut bytes).map_err(file_error)?;
-    if length as u64 > LIMIT_BYTES { Err(FileError::TooLarge { limit_bytes: LIMIT_BYTES }) } else { Ok(bytes) }
+    let (mut bytes, mut limit_bytes) = (Vec::new(), LIMIT_BYTES);
+    let mut reader = reader.take(limit_bytes + 1);
+    reader.read_to_end(&mut bytes).map_err(file_error)?;
+    if reader.limit() == 0 && stackport::native::read::recognise(&bytes) {
+        limit_bytes = GRAPH_LIMIT_BYTES;
+        reader.set_limit(GRAPH_LIMIT_BYTES - LIMIT_BYTES);
+        reader.read_to_end(&mut bytes).map_err(file_error)?;
+    }
+    if reader.limit() == 0 { Err(FileError::TooLarge { limit_bytes }) } else { Ok(bytes) }
 }
 
 fn file_error(error: io::Error) -> FileError {

@@ -17,9 +17,9 @@ const WIDEST: usize = 80;
 
 pub fn run(arguments: &Eval, format: Format) -> anyhow::Result<Outcome> {
     let Opened { request, disk, stack_name } = input::Setting::load(&arguments.reading)?.open(&arguments.input)?;
-    let Loaded { mut report, stack } = pipeline::load_values(&request, &disk, stack_name);
+    let Loaded { mut report, stack } = pipeline::load_values(&request, &*disk, stack_name);
     let expansion =
-        stack.as_ref().filter(|_| !report.blocks()).map(|stack| pipeline::expand(stack, &disk, &mut report));
+        stack.as_ref().filter(|_| !report.blocks()).map(|stack| pipeline::expand(stack, &*disk, &mut report));
     let expansion = expansion.filter(|_| !report.blocks());
     // The document usually goes to a program that wants one value, and a person must still see what is wrong.
     console::tell(&draw::report(&report));

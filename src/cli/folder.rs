@@ -31,17 +31,17 @@ pub struct Written {
 struct File<'a> {
     path: &'a str,
     bytes: &'a [u8],
-    access: Access<'a>,
+    access: Access,
     /// Whether an expression reads it.
     is_read: bool,
 }
 
 #[derive(Clone, Copy)]
-enum Access<'a> {
+enum Access {
     Usual,
     Private,
     /// A key stays private, and a script executable.
-    Like(&'a Path),
+    Like(u32),
 }
 
 fn files_of(configuration: &Configuration) -> Vec<File<'_>> {
@@ -53,8 +53,8 @@ fn files_of(configuration: &Configuration) -> Vec<File<'_>> {
     });
     let copied = configuration.copies.iter().map(|copy| File {
         path: &copy.path,
-        bytes: &copy.file.bytes,
-        access: Access::Like(&copy.file.identity),
+        bytes: &copy.bytes,
+        access: Access::Like(copy.mode),
         is_read: true,
     });
     written.chain(copied).collect()
@@ -153,11 +153,11 @@ fn create_file(path: &Path, bytes: &[u8], access: Access) -> io::Result<()> {
     let mut options = fs::OpenOptions::new();
     #[cfg(unix)]
     {
-        use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+        use std::os::unix::fs::OpenOptionsExt;
         options.mode(match access {
             Access::Usual => 0o666,
             Access::Private => 0o600,
-            Access::Like(original) => original.metadata()?.mode() & 0o777 | 0o600,
+            Access::Like(mode) => mode & 0o777 | 0o600,
         });
     }
     options.write(true).create_new(true).open(path)?.write_all(bytes)

@@ -17,7 +17,7 @@ use super::{Outcome, console, draw, json};
 pub fn run(arguments: &arguments::Graph) -> anyhow::Result<Outcome> {
     let Opened { request, disk, stack_name } = Setting::load(&arguments.reading)?.open(&arguments.input)?;
     let options = Options { stack_name, allowed: Vec::new(), on_refusal: OnRefusal::Partial };
-    let Loaded { mut report, stack } = pipeline::load(&request, &disk, &options);
+    let Loaded { mut report, stack } = pipeline::load(&request, &*disk, &options);
     // Notes and losses are about converting, which is not asked for.
     report.diagnostics.retain(|found| matches!(found.severity, Severity::Warning | Severity::Error));
 

@@ -9,7 +9,7 @@ use stackport::hot::lower::StackName;
 use stackport::hot::read::Content;
 use stackport::pipeline::Request;
 use stackport::terraform::read::Root;
-use stackport::{hot, terraform, tosca};
+use stackport::{hot, native, terraform, tosca};
 
 use super::archive;
 use super::arguments::{Dialect, Reading};
@@ -70,12 +70,12 @@ impl<'a> Setting<'a> {
         ensure!(may_be_terraform, "{} is a folder; name the template in it", input.display());
         let request = self.terraform(Root::Folder(input.to_owned()))?;
         let name = input.canonicalize().ok().and_then(|folder| Some(folder.file_name()?.to_owned()));
-        Ok(Opened { request, disk: self.disk(input)?, stack_name: self.stack_name(name.as_deref()) })
+        Ok(Opened { request, disk: Box::new(self.disk(input)?), stack_name: self.stack_name(name.as_deref()) })
     }
 
     pub fn open_document(&self, template: Document) -> anyhow::Result<Opened> {
         let folder = template.path.parent().filter(|folder| !folder.as_os_str().is_empty());
-        let disk = self.disk(folder.unwrap_or(Path::new(".")))?;
+        let mut disk: Box<dyn Files> = Box::new(self.disk(folder.unwrap_or(Path::new(".")))?);
         let stem = template.path.file_stem().filter(|stem| *stem != STANDARD_INPUT).map(Path::new);
         let is_packed_twice = |stem: &&Path| stem.extension().is_some_and(|extension| extension == "tar");
         let stack_name =
@@ -83,6 +83,10 @@ impl<'a> Setting<'a> {
         let request = match self.reading.from.unwrap_or_else(|| dialect_of(&template)) {
             Dialect::Terraform => self.terraform(Root::File(template))?,
             Dialect::Tosca => self.tosca(template)?,
+            Dialect::Graph => {
+                disk = Box::new(native::read::carried(&template));
+                self.graph(template)?
+            }
             Dialect::Hot => Request::Hot(hot::read::Request {
                 template,
                 environments: self.environments.clone(),
@@ -99,6 +103,14 @@ impl<'a> Setting<'a> {
             "`-e` is for Heat templates; give {tool} its values with `--var-file`"
         );
         Ok(())
+    }
+
+    fn graph(&self, graph: Document) -> anyhow::Result<Request> {
+        self.refuse_environments("a graph")?;
+        let beside = native::read::secrets_beside(&graph.path);
+        let secrets = (graph.path.is_file() && beside.is_file()).then(|| document(&beside)).transpose()?;
+        let (value_files, parameters) = (self.value_files.clone(), self.reading.parameters.clone());
+        Ok(Request::Graph(native::read::Request { graph, secrets, value_files, parameters }))
     }
 
     fn tosca(&self, document: Document) -> anyhow::Result<Request> {
@@ -135,12 +147,16 @@ impl<'a> Setting<'a> {
 /// One input, as the pipeline takes it.
 pub struct Opened {
     pub request: Request,
-    pub disk: Disk,
+    /// The files that it may name. A graph has its own.
+    pub disk: Box<dyn Files>,
     pub stack_name: StackName,
 }
 
 /// What is none of them goes to Heat's reader, which tells what it seems to be.
 fn dialect_of(document: &Document) -> Dialect {
+    if native::read::recognise(&document.bytes) {
+        return Dialect::Graph;
+    }
     if archive::is_archive(document) || tosca::read::recognise(&document.bytes) {
         return Dialect::Tosca;
     }

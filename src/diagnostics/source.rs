@@ -69,6 +69,10 @@ impl Sources {
         self.0.get(file.0 as usize)
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = (FileId, &SourceFile)> {
+        (0..).map(FileId).zip(&self.0)
+    }
+
     pub fn text(&self, span: Span) -> Option<&str> {
         self.get(span.file)?.text.get(span.range())
     }

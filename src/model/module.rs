@@ -219,6 +219,11 @@ impl Input {
             span,
         }
     }
+
+    /// Whether its value belongs only in a file that others cannot read.
+    pub fn is_secret(&self) -> bool {
+        self.sensitivity == Sensitivity::Secret || self.ephemeral
+    }
 }
 
 impl Check {

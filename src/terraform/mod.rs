@@ -11,5 +11,5 @@ mod write;
 pub use crate::output::{Configuration, File, Role};
 pub use names::{is_configuration, is_loaded, is_state};
 pub use outside::Outside;
-pub use pack::pack;
+pub use pack::{belongings, pack};
 pub use write::{gaps, implied_settings, spell, write};

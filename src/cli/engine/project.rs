@@ -22,11 +22,10 @@ pub struct Project {
 
 /// The project is there unless the report blocks.
 pub fn load(running: &Running) -> anyhow::Result<(Report, Option<Project>)> {
-    let Opened { request, disk, stack_name } = Setting::load(&running.reading)?.open(&running.input)?;
+    let Opened { request, disk: files, stack_name } = Setting::load(&running.reading)?.open(&running.input)?;
     let change =
         Move { to: running.cloud.map(Into::into), map: running.map.as_deref().map(input::document).transpose()? };
     let options = Options { stack_name, allowed: running.allowed.stand_ins(), on_refusal: OnRefusal::Nothing };
-    let files: Box<dyn Files> = Box::new(disk);
     let Loaded { mut report, stack } = pipeline::load_runnable(&request, &*files, &change, &options);
     let Some(mut stack) = stack else { return Ok((report, None)) };
     let backend = local_state_path(&stack).map_err(|refusal| report.add([*refusal], &[]));
@@ -83,7 +82,7 @@ pub fn stored_state(stored: &Stored) -> anyhow::Result<PathBuf> {
     let input = stored.input.as_deref().context("name the stack, or its state with `--state FILE`")?;
     let Opened { request, disk, stack_name } = Setting::load(&stored.reading)?.open(input)?;
     let options = Options { stack_name, allowed: Vec::new(), on_refusal: OnRefusal::Partial };
-    let stack = pipeline::load(&request, &disk, &options).stack.unwrap_or_default();
+    let stack = pipeline::load(&request, &*disk, &options).stack.unwrap_or_default();
     let backend = local_state_path(&stack).map_err(|refusal| anyhow!(refusal.cause))?;
     if stack.root.home.is_some() {
         ensure_local(folder_of(input))?;

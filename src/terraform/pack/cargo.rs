@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use super::place;
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Span};
-use crate::files::{self, FileError, Files};
+use crate::files::{self, Belongings, FileError, Files};
 use crate::model::Home;
 use crate::output::Copied;
 use crate::terraform::names;
@@ -25,11 +25,14 @@ pub struct Cargo<'a> {
     pub reads_anywhere: bool,
     /// The values that name a file above the root module's folder. A value may have other uses, so it is not changed.
     pub stranded: Vec<Span>,
+    /// What was taken or stranded, where it lies now.
+    pub belongings: Belongings,
 }
 
 impl<'a> Cargo<'a> {
     pub fn new(files: &'a dyn Files, root: &'a Path, homes: &'a [Home], diagnostics: &'a mut Diagnostics) -> Self {
-        Self { files, root, homes, diagnostics, taken: IndexMap::new(), reads_anywhere: false, stranded: Vec::new() }
+        let (taken, stranded, belongings) = Default::default();
+        Self { files, root, homes, diagnostics, taken, reads_anywhere: false, stranded, belongings }
     }
 
     pub fn is_file(&self, path: &str) -> bool {
@@ -40,6 +43,12 @@ impl<'a> Cargo<'a> {
         if self.is_file(path) && !self.is_written_anew(path) && !names::is_state(path) {
             self.take_file(path, span);
         }
+    }
+
+    /// A value names this file by a path that would not lead to it from the result.
+    pub fn strand(&mut self, path: String, span: Span) {
+        self.stranded.push(span);
+        self.belongings.files.extend(Some(path).filter(|path| !names::is_state(path)));
     }
 
     /// Takes a file, or all in a folder. Tells whether it is there.
@@ -56,6 +65,7 @@ impl<'a> Cargo<'a> {
             self.report(folder, &error, span);
             return false;
         }
+        self.belongings.folders.extend((folder != ".").then(|| folder.to_owned()));
         let mut pending = vec![String::new()];
         let mut budget = 0..MOST_ENTRIES;
         while let Some(below) = pending.pop() {
@@ -90,8 +100,8 @@ impl<'a> Cargo<'a> {
                 return false;
             }
         };
-        let copy = Copied { path: place(path), file };
-        let is_taken = self.taken.get(&copy.path).is_some_and(|other| other.file.bytes != copy.file.bytes);
+        let copy = Copied { path: place(path), bytes: file.bytes, mode: self.files.mode(&self.root.join(path)) };
+        let is_taken = self.taken.get(&copy.path).is_some_and(|other| other.bytes != copy.bytes);
         if is_taken || self.is_written_anew(path) {
             let cause = format!("this reads `{path}`, whose place in the result has another content");
             self.diagnostics.push(
@@ -103,6 +113,7 @@ impl<'a> Cargo<'a> {
                 .push(Diagnostic::note(Code::Handling, span, cause).cure("make this path lead to it from the result"));
             return false;
         } else {
+            self.belongings.files.insert(path.to_owned());
             self.taken.insert(copy.path.clone(), copy);
         }
         true

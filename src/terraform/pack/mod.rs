@@ -11,8 +11,8 @@ use std::collections::HashSet;
 
 use super::names;
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Sources, Span};
-use crate::files::Files;
-use crate::model::{Item, ModuleSource, Stack};
+use crate::files::{Belongings, Files};
+use crate::model::{Home, Item, ModuleSource, Stack};
 use crate::output::Configuration;
 use cargo::Cargo;
 
@@ -23,21 +23,42 @@ pub(super) const LOCK_FILE: &str = ".terraform.lock.hcl";
 pub fn pack(stack: &mut Stack, files: &dyn Files, sources: &Sources, diagnostics: &mut Diagnostics) -> Configuration {
     let Some(root) = stack.root.home.clone() else { return Configuration::default() };
     drop_installed(stack);
-    let homes: Vec<_> = stack.modules.values().filter_map(|module| module.home.clone()).chain([root.clone()]).collect();
+    let homes = homes(stack);
     let mut cargo = Cargo::new(files, &root.folder, &homes, diagnostics);
-    cargo.take_if_there(LOCK_FILE, Span::NONE);
+    follow_all(stack, &root, &mut cargo);
     let mut overrides = Vec::new();
     for module in [&mut stack.root].into_iter().chain(stack.modules.values_mut()) {
         let Some(home) = module.home.clone() else { continue };
-        paths::follow(module, &home, &mut cargo);
         overrides.extend(json::set_aside(module, &home, sources, cargo.diagnostics));
         report_replaced(&home.folder, files, cargo.diagnostics);
         module.home.iter_mut().for_each(|home| home.path = place(&home.path));
     }
-    for given in &stack.given {
-        paths::follow_value(&given.value, given.span, &root, &mut cargo);
-    }
     Configuration { files: overrides, copies: cargo.finish() }
+}
+
+/// What a stack may read, for a target that keeps every path as it is.
+pub fn belongings(stack: &Stack, files: &dyn Files, diagnostics: &mut Diagnostics) -> Belongings {
+    let Some(root) = &stack.root.home else { return Belongings::default() };
+    let (mut stack, homes) = (stack.clone(), homes(stack));
+    // The file that a secret names is as secret, and so is its name.
+    stack.given.retain(|given| !stack.root.inputs.iter().any(|input| input.name == given.input && input.is_secret()));
+    let mut cargo = Cargo::new(files, &root.folder, &homes, diagnostics);
+    follow_all(&mut stack, root, &mut cargo);
+    cargo.belongings
+}
+
+fn homes(stack: &Stack) -> Vec<Home> {
+    stack.modules.values().chain([&stack.root]).filter_map(|module| module.home.clone()).collect()
+}
+
+fn follow_all(stack: &mut Stack, root: &Home, cargo: &mut Cargo) {
+    cargo.take_if_there(LOCK_FILE, Span::NONE);
+    for module in [&mut stack.root].into_iter().chain(stack.modules.values_mut()) {
+        module.home.clone().iter().for_each(|home| paths::follow(module, home, cargo));
+    }
+    for given in &stack.given {
+        paths::follow_value(&given.value, given.span, root, cargo);
+    }
 }
 
 /// Where a clean path from the root module's folder leads in the result.

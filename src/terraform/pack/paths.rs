@@ -233,7 +233,7 @@ impl Follower<'_, '_> {
             if names::clean(&format!("{}/{text}", place(anchor))) == place(&path) {
                 self.cargo.take_if_there(&path, span);
             } else if self.cargo.is_file(&path) {
-                self.cargo.stranded.push(span);
+                self.cargo.strand(path, span);
             }
         }
     }

@@ -107,8 +107,7 @@ fn module_files(module: &Module, location: &Location, sources: &Sources, markers
 
 fn values_file(stack: &Stack, sources: &Sources) -> Option<File> {
     let is_given = |name: &str| stack.given.iter().any(|given| given.input == name);
-    let mut secrets =
-        stack.root.inputs.iter().filter(|input| input.sensitivity == Sensitivity::Secret || input.ephemeral);
+    let mut secrets = stack.root.inputs.iter().filter(|input| input.is_secret());
     let sensitivity = if secrets.any(|input| is_given(&input.name)) { Sensitivity::Secret } else { Sensitivity::Plain };
     (!stack.given.is_empty()).then(|| File {
         path: "terraform.tfvars".to_owned(),
