@@ -14,6 +14,7 @@ use stackport::{hot, native, terraform, tosca};
 use super::archive;
 use super::arguments::{Dialect, Reading};
 use super::disk::{self, Disk};
+use super::engine::saved::is_saved_plan;
 
 const STANDARD_INPUT: &str = "<stdin>";
 
@@ -74,6 +75,8 @@ impl<'a> Setting<'a> {
     }
 
     pub fn open_document(&self, template: Document) -> anyhow::Result<Opened> {
+        let name = template.path.display();
+        ensure!(!is_saved_plan(&template.bytes), "{name} is a saved plan, which only `apply FILE` reads");
         let folder = template.path.parent().filter(|folder| !folder.as_os_str().is_empty());
         let mut disk: Box<dyn Files> = Box::new(self.disk(folder.unwrap_or(Path::new(".")))?);
         let stem = template.path.file_stem().filter(|stem| *stem != STANDARD_INPUT).map(Path::new);

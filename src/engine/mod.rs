@@ -52,7 +52,7 @@ pub struct Engine<'a> {
 }
 
 impl<'a> Engine<'a> {
-    /// `files` parses templates, and is asked for each file before the disk is.
+    /// `files` parses templates, and is asked for each file first. What it does not have comes from the disk.
     pub fn new(
         stack: &'a Stack,
         state: &State,
@@ -62,7 +62,7 @@ impl<'a> Engine<'a> {
     ) -> Option<Self> {
         let program = Program::new(stack, state, diagnostics)?;
         let finder = Finder { plugin_dirs: setup.plugin_dirs.clone(), root: setup.folder.clone() };
-        let (secrets, is_stopping) = Default::default();
+        let (secrets, is_stopping) = (RefCell::new(Secrets::given_to(stack)), Cell::new(false));
         Some(Self { program, setup, files, plugins: Plugins::new(finder, requirements(stack)), secrets, is_stopping })
     }
 

@@ -1,17 +1,22 @@
 //! The provider processes of one run.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use futures_util::future::join_all;
 
-use crate::diagnostics::Span;
-use crate::provider::{Finder, Provider, Report, Requirement, Source};
+use crate::diagnostics::{Code, Diagnostic, Span};
+use crate::eval::Failure;
+use crate::provider::{Finder, Package, Provider, Report, Requirement, Source};
 
 pub struct Plugins {
     finder: Finder,
     requirements: Vec<Requirement>,
+    /// Finding one may mean hashing it.
+    packages: RefCell<HashMap<Source, Package>>,
+    /// The version of each provider that this run, or the plan that it carries out, has used.
+    pub versions: RefCell<BTreeMap<String, String>>,
     started: RefCell<Vec<Provider>>,
     /// By their place in the program, each with whether its configuration was wholly known.
     configured: RefCell<HashMap<usize, (Provider, bool)>>,
@@ -21,15 +26,30 @@ pub struct Plugins {
 
 impl Plugins {
     pub fn new(finder: Finder, requirements: Vec<Requirement>) -> Self {
-        let (started, configured, callable) = Default::default();
-        Self { finder, requirements, started, configured, callable }
+        let (packages, versions, started, configured, callable) = Default::default();
+        Self { finder, requirements, packages, versions, started, configured, callable }
     }
 
-    pub async fn start(&self, source: &Source, folder: &Path, report: &mut Report) -> Option<Provider> {
+    fn package(&self, source: &Source) -> Result<Package, Failure> {
+        if let Some(package) = self.packages.borrow().get(source) {
+            return Ok(package.clone());
+        }
         // Only the state may name it.
         let any = Requirement { source: source.clone(), versions: Vec::new(), span: Span::NONE };
         let wanted = self.requirements.iter().find(|wanted| wanted.source.is_same(source)).unwrap_or(&any);
-        let package = self.finder.find(wanted).map_err(|failure| report.diagnostics.push(*failure)).ok()?;
+        let package = self.finder.find(wanted)?;
+        let version = package.version().map(ToString::to_string).unwrap_or_default();
+        let planned = self.versions.borrow_mut().entry(source.to_string()).or_insert_with(|| version.clone()).clone();
+        if planned != version {
+            let cause = format!("the plan was made with version {planned} of `{source}`, and this is {version}");
+            return Err(Box::new(Diagnostic::error(Code::BadVersion, wanted.span, cause).cure("plan again")));
+        }
+        self.packages.borrow_mut().insert(source.clone(), package.clone());
+        Ok(package)
+    }
+
+    pub async fn start(&self, source: &Source, folder: &Path, report: &mut Report) -> Option<Provider> {
+        let package = self.package(source).map_err(|failure| report.diagnostics.push(*failure)).ok()?;
         let provider = Provider::start(&package, folder, report).await?;
         self.started.borrow_mut().push(provider.clone());
         Some(provider)

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use crate::diagnostics::Diagnostic;
 use crate::eval::{Data, Val};
+use crate::model::Stack;
 
 /// Shorter text is too common to be hidden wherever it is part of something.
 const SHORTEST_PART: usize = 4;
@@ -31,6 +32,16 @@ fn leaves(value: &Val, is_within: bool, found: &mut Vec<Val>) {
 }
 
 impl Secrets {
+    /// They count from the start, since a destroy evaluates few inputs or none.
+    pub fn given_to(stack: &Stack) -> Self {
+        let mut secrets = Self::default();
+        for input in stack.root.inputs.iter().filter(|input| input.is_secret()) {
+            let given = stack.given.iter().filter(|given| given.input == input.name);
+            given.for_each(|given| secrets.add_given(&Val::from(&given.value).sensitive_if(true)));
+        }
+        secrets
+    }
+
     pub fn add(&mut self, value: &Val) {
         self.add_with_room(value, MOST_PARTS.saturating_sub(self.parts.len()));
     }

@@ -76,16 +76,9 @@ fn the_example_is_built_changed_and_destroyed() {
     let project = Project::copy_of(&in_repository("examples/release"));
     project.run("apply . --auto-approve").exits(0).says("Done: 3 added").prints("api = \"api-1.0:8080\"");
     project.run("plan .").exits(0).prints("No changes.");
-    insta::assert_snapshot!(
-        project
-            .run(r#"plan . -P release=1.1 -P services={api=8080,db=5432}"#)
-            .exits(0)
-            .stdout
-            .lines()
-            .map(|line| if line.contains("id: \"") { "    id: ..." } else { line })
-            .collect::<Vec<_>>()
-            .join("\n")
-    );
+    let plan = project.run("plan . -P release=1.1 -P services={api=8080,db=5432}").exits(0).stdout;
+    let plan: Vec<_> = plan.lines().map(|line| if line.contains("id: \"") { "    id: ..." } else { line }).collect();
+    insta::assert_snapshot!(plan.join("\n"));
     project.run("destroy . --auto-approve").exits(0).says("3 deleted");
     assert_eq!((&project.state()["resources"], project.outputs()), (&json!([]), json!({})));
 }

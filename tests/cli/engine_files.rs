@@ -224,3 +224,60 @@ outputs: {server-ids: {value: [x, y]}, word: {value: {get_param: word}}, zone: {
     project.apply("--inputs-from stack.tfstate -P zone=ours").exits(0).hides("hunter2");
     assert_eq!(project.outputs(), json!({ "all": [["x", "y"], "hunter2", "ours"] }));
 }
+
+#[test]
+fn a_saved_plan_does_what_was_planned_and_only_on_the_state_that_it_saw() {
+    let stack = |version: u8| {
+        format!(
+            "variable \"word\" {{ sensitive = true }}
+             a {{;triggers_replace = {version};input = [var.word, plantimestamp(), file(\"note\")];}}
+             module \"m\" {{;source = \"./m\";id = @a.id;}}
+             --- m/main.tf
+             variable \"id\" {{}}
+             b {{ input = [var.id, path.module] }}
+             --- note
+             text"
+        )
+    };
+    let project = Project::stack(&stack(1));
+    project.apply("-P word=hunter1").exits(0);
+    project.edit(&stack(2)).run("plan . -P word=hunter2 --out saved").exits(0).hides("hunter");
+    assert_eq!(fs::metadata(project.path("saved")).unwrap().permissions().mode() & 0o777, 0o600);
+    project.run("plan . -P word=x --out main.tf").exits(1).says("not a saved plan");
+    for command in ["check", "plan", "eval"] {
+        project.run(&format!("{command} saved")).exits(1).says("is a saved plan").hides("hunter");
+    }
+    project.run("apply saved -P word=other").exits(2);
+
+    let run = project.edit("c {}").run("apply saved --format json").exits(0).hides("hunter");
+    assert_eq!(run.steps("done"), ["delete a", "add a", "update module.m.b"]);
+    assert!(project.read("terraform.tfstate").contains("hunter2"));
+    project.run("apply saved").exits(1).says("stale");
+}
+
+#[test]
+fn a_saved_plan_is_refused_when_it_is_damaged_or_of_another_version_or_a_file_has_changed() {
+    let project = Project::stack("a { input = file(abspath(\"note\")) }\n--- note\nold");
+    project.run("plan . --out saved").exits(0);
+    let saved = project.read("saved");
+    project.write("cut", &saved[..saved.len() / 2]);
+    project.run("apply cut").exits(1).says("damaged");
+    project.write("later", &saved.replacen("\"version\":1", "\"version\":2", 1));
+    project.run("apply later").exits(1).says("version 2");
+    project.write("note", "new");
+    assert_eq!(project.run("apply saved --format json").exits(1).steps("failed"), ["add a"]);
+}
+
+#[test]
+fn a_saved_plan_serves_heat_and_a_destroy() {
+    let project = Project::new(
+        "parameters: {word: {type: string}}
+resources: {kept: {type: OS::Heat::Value, properties: {value: {get_param: word}}}}
+outputs: {said: {value: {get_attr: [kept, value]}}}",
+    );
+    project.run("plan stack.yaml -P word=yes --out saved").exits(0);
+    project.run("apply saved").exits(0).prints("said = \"yes\"");
+    project.run("plan stack.yaml --destroy --out saved").exits(0);
+    project.run("apply saved").exits(0);
+    assert_eq!(project.run("output stack.yaml --format json").json(), json!({}));
+}

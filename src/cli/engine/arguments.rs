@@ -18,6 +18,10 @@ pub struct Plan {
     #[arg(long, conflicts_with = "replace")]
     pub destroy: bool,
 
+    /// Save the plan, for `apply FILE`. The file holds secrets
+    #[arg(long, value_name = "FILE")]
+    pub out: Option<PathBuf>,
+
     #[command(flatten)]
     pub replacing: Replacing,
 
@@ -26,6 +30,7 @@ pub struct Plan {
 }
 
 #[derive(Debug, Args)]
+#[command(mut_arg("input", |input| input.help("A template, a Terraform folder or file, a graph, or a saved plan")))]
 pub struct Apply {
     #[command(flatten)]
     pub approval: Approval,
@@ -116,6 +121,19 @@ pub struct Running {
 
     #[command(flatten)]
     pub reading: Reading,
+}
+
+impl Apply {
+    /// Whether any option would change what is planned.
+    pub fn shapes_plan(&self) -> bool {
+        let Running { targets, inputs_from, cloud, allowed, reading, .. } = &self.running;
+        let Reading { environments, parameters, value_files, stack_name, .. } = reading;
+        let counts = [self.replacing.replace.len(), targets.len(), parameters.len(), allowed.stand_ins().len()];
+        counts != [0; 4]
+            || [inputs_from, environments, value_files].iter().any(|files| !files.is_empty())
+            || cloud.is_some()
+            || stack_name.is_some()
+    }
 }
 
 /// Names a state, or the stack that has one.

@@ -3,6 +3,7 @@
 pub mod arguments;
 mod progress;
 mod project;
+pub mod saved;
 mod session;
 mod show;
 
@@ -10,11 +11,13 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::Context;
+use clap::CommandFactory;
+use clap::error::ErrorKind;
 use stackport::engine::state::State;
 use stackport::engine::{Goal, Pattern, Wish, events};
 use stackport::eval::Val;
 
-use super::arguments::Format;
+use super::arguments::{Arguments, Format};
 use super::{Outcome, console, draw};
 use arguments::{Apply, Approval, Destroy, Events, Output, Plan, Running};
 use session::{Course, Session};
@@ -26,10 +29,17 @@ pub fn plan(arguments: &Plan, format: Format) -> anyhow::Result<Outcome> {
         _ => Goal::Build,
     };
     let wish = wish(goal, &arguments.running, &arguments.replacing.replace);
-    Session::run(&arguments.running, format, Course::Show(wish))
+    Session::run(&arguments.running, format, Course::Show(wish, arguments.out.clone()))
 }
 
 pub fn apply(arguments: &Apply, format: Format) -> anyhow::Result<Outcome> {
+    if saved::is_at(&arguments.running.input) {
+        if arguments.shapes_plan() {
+            let message = "a saved plan takes no values, targets or the like; give them to `plan`";
+            Arguments::command().error(ErrorKind::ArgumentConflict, message).exit();
+        }
+        return Session::run(&arguments.running, format, Course::Saved);
+    }
     let wish = wish(Goal::Build, &arguments.running, &arguments.replacing.replace);
     Session::run(&arguments.running, format, carry_out(wish, &arguments.approval))
 }

@@ -5,11 +5,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, anyhow, ensure};
 use stackport::diagnostics::{Code, Diagnostic, Span};
 use stackport::engine::{local_state_path, state};
-use stackport::files::Files;
+use stackport::files::{Document, Files};
+use stackport::lowering::StackName;
 use stackport::model::{Sensitivity, Stack};
-use stackport::pipeline::{self, Loaded, Move, OnRefusal, Options, Report};
+use stackport::native;
+use stackport::pipeline::{self, Loaded, Move, OnRefusal, Options, Report, Request};
 
 use super::arguments::{Running, Stored};
+use super::saved::Origin;
 use crate::cli::input::{self, Opened, Setting};
 
 pub struct Project {
@@ -18,6 +21,8 @@ pub struct Project {
     /// Absolute. Relative paths start here.
     pub folder: PathBuf,
     pub state: PathBuf,
+    pub plugin_dirs: Vec<PathBuf>,
+    request: Request,
 }
 
 /// The project is there unless the report blocks.
@@ -43,7 +48,50 @@ pub fn load(running: &Running) -> anyhow::Result<(Report, Option<Project>)> {
         report.add(take_inputs(&mut stack, other)?, &[]);
     }
     let folder = folder.canonicalize().with_context(|| format!("cannot use the folder {}", folder.display()))?;
-    Ok((report, Some(Project { stack, files, folder, state })))
+    let plugin_dirs = absolute(&running.plugin_dirs)?;
+    Ok((report, Some(Project { stack, files, folder, state, plugin_dirs, request })))
+}
+
+fn absolute(paths: &[PathBuf]) -> std::io::Result<Vec<PathBuf>> {
+    paths.iter().map(std::path::absolute).collect()
+}
+
+/// The project of a saved plan. The user may say where its state and its plugins are now.
+pub fn restore(origin: Origin, running: &Running) -> anyhow::Result<(Report, Option<Project>)> {
+    let Origin { folder, state, plugin_dirs, carries_files, graph, secrets } = origin;
+    let document = |text: String| Document { path: folder.join("graph.json"), bytes: text.into_bytes() };
+    let (graph, secrets) = (document(graph), secrets.map(document));
+    let mut files = native::read::carried(&graph);
+    let request =
+        Request::Graph(native::read::Request { graph, secrets, value_files: Vec::new(), parameters: Vec::new() });
+    let stack_name = StackName { default: String::new(), given: None };
+    let options = Options { stack_name, allowed: Vec::new(), on_refusal: OnRefusal::Nothing };
+    let Loaded { report, stack } = pipeline::load_runnable(&request, &files, &Move::default(), &options);
+    // A step may write a file that a later one reads.
+    if !carries_files {
+        files = Default::default();
+    }
+    let state = running.state.clone().unwrap_or(state);
+    let plugin_dirs = [absolute(&running.plugin_dirs)?, plugin_dirs].concat();
+    let project = |stack| Project { stack, files: Box::new(files), folder, state, plugin_dirs, request };
+    Ok((report, stack.map(project)))
+}
+
+impl Project {
+    /// What a saved plan needs of it. `None` if the report then blocks.
+    pub fn origin(&self, report: &mut Report) -> anyhow::Result<Option<Origin>> {
+        let written = pipeline::to_graph(&self.stack, &self.request, None, &*self.files, report);
+        let mut texts = written.files.into_iter().map(|file| file.content);
+        let Some(graph) = texts.next().filter(|_| !report.blocks()) else { return Ok(None) };
+        Ok(Some(Origin {
+            folder: self.folder.clone(),
+            state: std::path::absolute(&self.state)?,
+            plugin_dirs: self.plugin_dirs.clone(),
+            carries_files: matches!(self.request, Request::Graph(_)),
+            graph,
+            secrets: texts.next(),
+        }))
+    }
 }
 
 fn folder_of(input: &Path) -> &Path {

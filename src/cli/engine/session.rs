@@ -2,14 +2,14 @@
 
 use std::collections::HashSet;
 use std::io::ErrorKind;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use anyhow::{Context, anyhow, ensure};
 use futures_util::future::{Either, select};
-use serde_json::json;
+use serde_json::{Map, Value, json};
 use stackport::diagnostics::{Code, Diagnostic, Diagnostics, Span};
 use stackport::engine::events::Operation;
-use stackport::engine::state::{Step, Store};
+use stackport::engine::state::{Basis, Step, Store};
 use stackport::engine::{Engine, Goal, Plan, Setup, Wish};
 use stackport::pipeline::Report;
 use stackport::terraform::Outside;
@@ -19,37 +19,49 @@ use tokio::sync::Notify;
 use super::arguments::Running;
 use super::progress::Progress;
 use super::project::{self, Project};
+use super::saved::{self, Origin, Saved};
 use super::show;
 use crate::cli::arguments::Format;
 use crate::cli::{Outcome, console, draw, json};
 
 pub enum Course {
-    Show(Wish),
+    /// Shows a plan, and perhaps saves it.
+    Show(Wish, Option<PathBuf>),
     /// Applies after a yes.
     Ask(Wish),
     Apply(Wish),
+    /// Applies the saved plan that is the input.
+    Saved,
+}
+
+/// A course with all that it needs from files.
+enum Task {
+    Show(Wish, Option<(PathBuf, Origin)>),
+    Apply { wish: Wish, must_ask: bool },
+    Saved(Basis, Box<Plan>),
 }
 
 pub struct Session {
     format: Format,
+    /// Whether JSON comes as lines, and not as one document.
+    is_stream: bool,
     report: Report,
     /// What the last JSON value holds beside `ok` and the diagnostics.
-    result: serde_json::Map<String, serde_json::Value>,
+    result: Map<String, Value>,
 }
 
 impl Session {
     pub fn run(running: &Running, format: Format, course: Course) -> anyhow::Result<Outcome> {
-        let is_stream = !matches!(course, Course::Show(_));
-        let mut session = Self { format, report: Report::new(Default::default(), []), result: Default::default() };
+        let is_stream = !matches!(course, Course::Show(..));
+        let mut session = Self { format, is_stream, report: Report::new(Default::default(), []), result: Map::new() };
         if let Err(error) = session.start(running, course) {
             session.tell([Diagnostic::error(Code::NotRun, Span::NONE, format!("{error:#}"))]);
         }
         let ok = !session.report.blocks();
         if format == Format::Json {
-            let mut last = if is_stream { json!({ "event": "result", "ok": ok }) } else { json!({ "ok": ok }) };
-            session.result.insert("diagnostics".to_owned(), json::diagnostics(&session.report));
-            last.as_object_mut().into_iter().for_each(|last| last.append(&mut session.result));
-            if is_stream { console::result(&format!("{last}\n"))? } else { console::document(&last)? }
+            let head = [("ok", json!(ok)), ("diagnostics", json::diagnostics(&session.report))];
+            let last = head.map(|(key, value)| (key.to_owned(), value)).into_iter().chain(session.result).collect();
+            if is_stream { console::result(&event_line("result", last))? } else { console::document(&last.into())? }
         }
         Ok(if ok { Outcome::Done } else { Outcome::Refused })
     }
@@ -63,19 +75,44 @@ impl Session {
         self.report.diagnostics.extend(new);
     }
 
+    /// `None` if the report blocks.
+    fn prepare(&mut self, running: &Running, course: Course) -> anyhow::Result<Option<(Project, Task)>> {
+        let mut out = None;
+        let ((report, project), task) = match course {
+            Course::Saved => {
+                let Saved { origin, basis, plan, .. } = Saved::read(&running.input)?;
+                (project::restore(origin, running)?, Task::Saved(basis, Box::new(plan)))
+            }
+            Course::Show(wish, path) => {
+                path.as_deref().map(saved::check_place).transpose()?;
+                out = path;
+                (project::load(running)?, Task::Show(wish, None))
+            }
+            Course::Ask(wish) => (project::load(running)?, Task::Apply { wish, must_ask: true }),
+            Course::Apply(wish) => (project::load(running)?, Task::Apply { wish, must_ask: false }),
+        };
+        self.report = report;
+        let Some(project) = project else { return Ok(None) };
+        let task = match (task, out) {
+            (Task::Show(wish, _), Some(path)) => {
+                project.origin(&mut self.report)?.map(|origin| Task::Show(wish, Some((path, origin))))
+            }
+            (task, _) => Some(task),
+        };
+        Ok(task.map(|task| (project, task)))
+    }
+
     fn start(&mut self, running: &Running, course: Course) -> anyhow::Result<()> {
-        let project;
-        (self.report, project) = project::load(running)?;
+        let prepared = self.prepare(running, course);
         console::tell(&draw::report(&self.report));
-        let Some(Project { stack, files, folder, state }) = project else { return Ok(()) };
-        let operation = if matches!(course, Course::Show(_)) { "OperationTypePlan" } else { "OperationTypeApply" };
+        let Some((Project { stack, files, folder, state, plugin_dirs, .. }, task)) = prepared? else { return Ok(()) };
+        let operation = if matches!(task, Task::Show(..)) { "OperationTypePlan" } else { "OperationTypeApply" };
         let Ok(mut store) = Store::open(&state, operation).map_err(|error| self.tell([error.diagnostic(&state)]))
         else {
             return Ok(());
         };
         self.tell(store.in_doubt().map(in_doubt));
 
-        let plugin_dirs = running.plugin_dirs.iter().map(std::path::absolute).collect::<Result<_, _>>()?;
         let setup = Setup { folder, plugin_dirs, parallelism: running.parallelism };
         let (outside, mut found) = (Outside::of(&stack, &*files), Diagnostics::default());
         let engine = Engine::new(&stack, store.state(), &outside, setup, &mut found);
@@ -86,7 +123,7 @@ impl Session {
         let result = runtime.block_on(async {
             let stopped = Notify::new();
             let signals = Box::pin(heed_signals(&engine, &stopped));
-            let work = Box::pin(self.follow(course, &engine, &mut store, &stopped));
+            let work = Box::pin(self.follow(task, &engine, &mut store, &stopped));
             let (Either::Left((result, _)) | Either::Right((result, _))) = select(signals, work).await;
             engine.close().await;
             result
@@ -98,35 +135,48 @@ impl Session {
 
     async fn follow(
         &mut self,
-        course: Course,
+        task: Task,
         engine: &Engine<'_>,
         store: &mut Store,
         stopped: &Notify,
     ) -> anyhow::Result<()> {
-        let (Course::Show(wish) | Course::Ask(wish) | Course::Apply(wish)) = &course;
-        let mut found = Diagnostics::default();
-        let plan = engine.plan(store.state(), wish.clone(), &mut found).await;
-        self.tell(found);
-        let Some(plan) = plan else { return Ok(()) };
-        let explanation = engine.explain(&plan);
-        let page = show::Page::new(&explanation, plan.goal(), &self.report.sources);
-        match (self.format, &course) {
-            (Format::Text, _) => console::result(&page.text())?,
-            (Format::Json, Course::Show(_)) => self.result = page.json(),
-            (Format::Json, _) => {
-                let line: serde_json::Map<_, _> =
-                    [("event".to_owned(), json!("plan"))].into_iter().chain(page.json()).collect();
-                console::result(&format!("{}\n", json!(line)))?;
+        match task {
+            Task::Show(wish, out) => {
+                let Some((plan, _)) = self.plan(wish, engine, store).await? else { return Ok(()) };
+                let Some((path, origin)) = out else { return Ok(()) };
+                Saved::new(origin, store.basis()?, plan).write(&path)?;
+                console::tell(&format!("Saved. Carry it out with `stackport apply {}`.\n", path.display()));
+                Ok(())
+            }
+            Task::Apply { wish, must_ask } => {
+                let Some((plan, has_changes)) = self.plan(wish, engine, store).await? else { return Ok(()) };
+                if must_ask && has_changes {
+                    ask(plan.goal(), store.path(), stopped).await?;
+                }
+                self.apply(plan, engine, store).await
+            }
+            Task::Saved(basis, plan) => {
+                let state = store.path().display();
+                ensure!(basis == store.basis()?, "this plan is stale: {state} has changed since; plan again");
+                self.apply(*plan, engine, store).await
             }
         }
-        let must_ask = explanation.has_changes();
-        drop(explanation);
-        match course {
-            Course::Show(_) => return Ok(()),
-            Course::Ask(_) if must_ask => ask(plan.goal(), store.path(), stopped).await?,
-            Course::Ask(_) | Course::Apply(_) => {}
+    }
+
+    /// Makes a plan and shows it. Gives it with whether it changes anything.
+    async fn plan(&mut self, wish: Wish, engine: &Engine<'_>, store: &Store) -> anyhow::Result<Option<(Plan, bool)>> {
+        let mut found = Diagnostics::default();
+        let plan = engine.plan(store.state(), wish, &mut found).await;
+        self.tell(found);
+        let Some(plan) = plan else { return Ok(None) };
+        let explanation = engine.explain(&plan);
+        let page = show::Page::new(&explanation, plan.goal(), &self.report.sources);
+        match self.format {
+            Format::Text => console::result(&page.text())?,
+            Format::Json if self.is_stream => console::result(&event_line("plan", page.json()))?,
+            Format::Json => self.result = page.json(),
         }
-        self.apply(plan, engine, store).await
+        Ok(Some((plan, explanation.has_changes())))
     }
 
     async fn apply(&mut self, plan: Plan, engine: &Engine<'_>, store: &mut Store) -> anyhow::Result<()> {
@@ -145,6 +195,11 @@ impl Session {
         }
         Ok(())
     }
+}
+
+fn event_line(name: &str, mut keys: Map<String, Value>) -> String {
+    keys.shift_insert(0, "event".to_owned(), name.into());
+    format!("{}\n", Value::from(keys))
 }
 
 fn in_doubt(Step { operation, object }: &Step) -> Diagnostic {
@@ -166,7 +221,7 @@ async fn ask(goal: Goal, state: &Path, stopped: &Notify) -> anyhow::Result<()> {
     };
     console::tell("\n");
     let answer = answer.ok().context("nothing was changed, since nobody answered; pass `--auto-approve` in scripts")?;
-    anyhow::ensure!(answer.trim() == "yes", "nothing was changed, since the answer was not `yes`");
+    ensure!(answer.trim() == "yes", "nothing was changed, since the answer was not `yes`");
     Ok(())
 }
 
@@ -185,5 +240,5 @@ async fn heed_signals(engine: &Engine<'_>, stopped: &Notify) -> anyhow::Result<(
         std::future::pending::<()>().await;
     };
     select(Box::pin(abandon), Box::pin(next())).await;
-    Err(anyhow::anyhow!("ended at once; the next run names the steps that were in flight"))
+    Err(anyhow!("ended at once; the next run names the steps that were in flight"))
 }

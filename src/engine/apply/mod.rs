@@ -40,6 +40,7 @@ impl Engine<'_> {
         observer: &dyn Fn(&Timed),
         diagnostics: &mut Diagnostics,
     ) -> bool {
+        self.plugins.versions.replace(plan.versions.clone());
         let order = Order::of(&plan, &self.program);
         let log = Log::open(store.path()).and_then(|log| store.start(std::mem::take(&mut plan.prior)).map(|()| log));
         let log = match log {

@@ -11,6 +11,7 @@ mod selection;
 pub use explain::{Difference, Explained, Explanation, Shown};
 pub use selection::Selection;
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
 
 use serde::{Deserialize, Serialize};
@@ -45,6 +46,8 @@ pub struct Wish {
 pub struct Plan {
     pub(super) wish: Wish,
     pub(super) timestamp: String,
+    /// The version of each provider.
+    pub(super) versions: BTreeMap<String, String>,
     /// The state refreshed, with the moves and imports made.
     pub(super) prior: State,
     /// In the order of their addresses.

@@ -61,7 +61,8 @@ impl Engine<'_> {
         let (items, mut drift) = (items.into_inner().into_values().collect(), drift.into_inner());
         drift.sort_by(|one, other| one.subject.cmp(&other.subject));
         let (prior, recalled) = (state.into_inner(), recalled.into_inner());
-        Some(Plan { wish, timestamp, prior, items, recalled, dropped_outputs, drift, outputs })
+        let versions = self.plugins.versions.borrow().clone();
+        Some(Plan { wish, timestamp, versions, prior, items, recalled, dropped_outputs, drift, outputs })
     }
 }
 

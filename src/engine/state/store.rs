@@ -137,8 +137,9 @@ fn recover(path: &Path, content: &[u8]) -> Result<Recovered, StoreError> {
     let copy = if_present(fs::read(beside(path, "new")))?.map(|copy| parse(&copy)).transpose()?;
     // The copy is newer than the journal, which it was to replace.
     let copied_serial = copy.as_ref().map(|copy| copy.serial);
+    let is_other = |state: &State, copy: &State| !state.lineage.is_empty() && state.lineage != copy.lineage;
     let (mut state, mut is_written) = match (parse(content), copy) {
-        (Ok(state), Some(copy)) if state.serial > copy.serial => (state, true),
+        (Ok(state), Some(copy)) if state.serial > copy.serial || is_other(&state, &copy) => (state, true),
         (_, Some(copy)) => (copy, false),
         (state, None) => (state?, true),
     };
@@ -158,7 +159,9 @@ fn recover(path: &Path, content: &[u8]) -> Result<Recovered, StoreError> {
 
 /// The state with every finished step, without taking the lock.
 pub fn read(path: &Path) -> Result<State, StoreError> {
-    Ok(recover(path, &fs::read(path)?)?.state)
+    let read = || Ok(recover(path, &fs::read(path)?)?.state);
+    // A run may have replaced the files between the reading of one and of the next.
+    read().or_else(|_: StoreError| read())
 }
 
 impl Store {

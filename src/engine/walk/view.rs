@@ -122,15 +122,23 @@ impl Scope for View<'_> {
     }
 
     fn read_file(&self, path: &str, span: Span) -> Answer<Vec<u8>> {
-        self.own().read_file(path, span)?.map_or_else(|| self.disk().read(path, span), |bytes| Ok(Some(bytes)))
+        self.own()
+            .read_file(path, span)
+            .ok()
+            .flatten()
+            .map_or_else(|| self.disk().read(path, span), |bytes| Ok(Some(bytes)))
     }
 
     fn file_exists(&self, path: &str, span: Span) -> Answer<bool> {
-        self.own().file_exists(path, span)?.map_or_else(|| self.disk().exists(path, span), |found| Ok(Some(found)))
+        if self.own().file_exists(path, span) == Ok(Some(true)) {
+            Ok(Some(true))
+        } else {
+            self.disk().exists(path, span)
+        }
     }
 
     fn files_under(&self, folder: &str, span: Span) -> Answer<Vec<String>> {
-        let own = self.own().files_under(folder, span)?;
+        let own = self.own().files_under(folder, span).ok().flatten().filter(|found| !found.is_empty());
         own.map_or_else(|| self.disk().files_under(folder, span), |found| Ok(Some(found)))
     }
 
