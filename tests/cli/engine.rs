@@ -324,3 +324,32 @@ fn what_is_not_run_is_refused_at_its_line() {
         .exits(1)
         .says("`s3`");
 }
+
+#[test]
+fn an_object_keeps_its_provider_configuration_until_it_is_deleted() {
+    let provider = "provider \"terraform\" { alias = \"other\" }";
+    let call = "module \"m\" {;source = \"./m\";providers = { terraform = terraform.other };}";
+    let project = Project::built(&format!("{provider}\n{call}\n--- m/main.tf\na {{}}"));
+    assert_eq!(project.state()["resources"][0]["provider"], "provider[\"terraform.io/builtin/terraform\"].other");
+    project.edit("b {}").apply("").exits(1).says("no longer configured");
+    assert_eq!(project.edit(provider).apply("").done(), ["delete module.m.a"]);
+}
+
+#[test]
+#[ignore = "needs STACKPORT_TEST_PLUGINS"]
+fn a_provider_is_configured_from_a_resource_and_outlasted_by_it() {
+    let plugins = format!("--plugin-dir {}", std::env::var("STACKPORT_TEST_PLUGINS").unwrap());
+    let stack = |flag: bool, keys: u8| {
+        format!(
+            "a {{ input = {flag} }}
+             provider \"tls\" {{;proxy {{ from_env = @a.output }};}}
+             resource \"tls_private_key\" \"k\" {{;count = {keys};algorithm = \"ED25519\";}}"
+        )
+    };
+    let project = Project::stack(&stack(false, 2));
+    assert_eq!(project.apply(&plugins).exits(0).hides("PRIVATE KEY").steps("done")[0], "add a");
+    project.edit(&stack(true, 1));
+    assert_eq!(project.apply(&plugins).done(), ["update a", "delete tls_private_key.k[1]"]);
+    project.run(&format!("plan . --destroy --out saved {plugins}")).exits(0);
+    assert_eq!(project.run("apply saved --format json").done(), ["delete tls_private_key.k[0]", "delete a"]);
+}

@@ -1,7 +1,7 @@
 //! Plans and outputs, as text and as JSON.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::{Map, Value, json};
 use similar::{ChangeTag, TextDiff};
@@ -146,7 +146,13 @@ impl<'a> Page<'a> {
         let Explanation { items, drift, outputs } = self.explanation;
         let outside =
             |item: &Explained| if item.action == Action::Delete { "! deleted outside:" } else { "! changed outside:" };
-        let mut text: String = drift.iter().map(|item| self.item_text(outside(item), item)).collect();
+        // Later steps change earlier objects too, as a server does its port, so a plan tells only what bears on it.
+        let built = items.iter().filter(|item| ![Action::None, Action::Delete].contains(&item.action));
+        let built: HashSet<_> = built.map(|item| &item.address).collect();
+        let matters = |item: &&Explained| {
+            self.goal == Goal::Drift || item.action == Action::Delete || built.contains(&item.address)
+        };
+        let mut text: String = drift.iter().filter(matters).map(|item| self.item_text(outside(item), item)).collect();
         text.extend(items.iter().filter(|item| item.matters()).map(|item| self.item_text(heading(item), item)));
         if !outputs.is_empty() {
             text += &paragraph("Outputs", &[], outputs);

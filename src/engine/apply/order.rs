@@ -68,7 +68,7 @@ fn barriers([own, needed]: Groups, item: &Item, plan: &Plan) -> Vec<(Group, Rc<s
     own.iter().map(|group| (*group, &block)).chain(needed).map(|(group, name)| (group, Rc::clone(name))).collect()
 }
 
-fn steps<'a>(plan: &'a Plan) -> impl Iterator<Item = (Job, Role, &'a Item)> {
+fn steps(plan: &Plan) -> impl Iterator<Item = (Job, Role, &Item)> {
     plan.items.iter().enumerate().flat_map(|(place, item)| {
         let is_flagged = || plan.prior.objects.get(&item.id).is_some_and(|record| record.create_before_destroy);
         let deletion = match item.action {

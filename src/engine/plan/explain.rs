@@ -1,6 +1,8 @@
 //! A plan as people and programs may see it: without any secret.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
+
+use indexmap::IndexSet;
 
 use super::{Action, Delta, Item, Plan, Reason};
 use crate::diagnostics::Span;
@@ -183,9 +185,8 @@ impl Comparison<'_> {
             return None;
         }
         if both.iter().any(|value| value.is_set()) {
-            let common: HashSet<_> = &HashSet::<_>::from_iter(old.clone()) & &HashSet::from_iter(new.clone());
-            old.retain(|item| !common.contains(item));
-            new.retain(|item| !common.contains(item));
+            let [was, is] = [old, new].map(IndexSet::<_>::from_iter);
+            (old, new) = (was.difference(&is).copied().collect(), is.difference(&was).copied().collect());
         }
         let pair = |place| (Step::Index(place), part(old.get(place).copied()), part(new.get(place).copied()));
         Some((0..old.len().max(new.len())).map(pair).collect())

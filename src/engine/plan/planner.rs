@@ -229,13 +229,13 @@ impl Jobs<Job> for Planner<'_> {
             Job::Provider(place) => self.walk.provider(place).await,
             Job::Instance(spot, place) => {
                 let instance = self.walk.instance(spot, place)?;
-                let (subject, span) = (instance.address.to_string(), instance.block.resource.span);
-                self.walk.reporting(subject, span, async |report| self.instance(&instance, report).await).await
+                self.walk
+                    .about(&instance.address.current(), async |report| self.instance(&instance, report).await)
+                    .await
             }
             Job::Departure(place) => {
                 let id = self.leftovers.get(place)?;
-                let span = self.walk.engine.program.span_of(&id.address);
-                self.walk.reporting(id.to_string(), span, async |report| self.departure(id, report).await).await
+                self.walk.about(id, async |report| self.departure(id, report).await).await
             }
             _ => None,
         }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::{Expanded, Frame, Instance, Job, ROOT, Spot, Walk};
 use crate::diagnostics::{Code, Diagnostic, Severity, Span};
-use crate::engine::address::{Call, InstanceAddress};
+use crate::engine::address::{Call, InstanceAddress, ObjectId};
 use crate::engine::schedule::Gate;
 use crate::eval::Val;
 use crate::expand::{Evaluation, Key, MOST_INSTANCES, Task, Turns, too_many};
@@ -156,6 +156,11 @@ impl<'a> Walk<'a> {
         let secrets = self.engine.secrets.borrow();
         self.diagnostics.borrow_mut().extend(report.diagnostics.into_iter().map(|said| secrets.scrubbed(said)));
         result
+    }
+
+    /// The same for work on one object.
+    pub async fn about<T>(&self, id: &ObjectId, work: impl AsyncFnOnce(&mut Report) -> T) -> T {
+        self.reporting(id.to_string(), self.engine.program.span_of(&id.address), work).await
     }
 
     /// The address of a configuration, as a state has it.
