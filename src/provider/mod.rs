@@ -16,6 +16,8 @@ mod report;
 mod rules;
 mod running;
 mod schema;
+#[cfg(test)]
+mod tests;
 mod value;
 
 pub use change::{Action, Applied, Change, Force, Request};
