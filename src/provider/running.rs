@@ -19,13 +19,15 @@ use crate::model::{Body, Mode};
 #[derive(Clone)]
 pub struct Provider(pub(super) Rc<Running>);
 
+/// A function's name and its encoded arguments.
+type Call = (String, Vec<Vec<u8>>);
+
 pub(super) struct Running {
     pub package: Package,
     /// `None` for the built-in provider.
     pub plugin: Option<Plugin>,
     pub working_folder: PathBuf,
-    /// The results of functions, by name and encoded arguments.
-    pub results: RefCell<HashMap<(String, Vec<Vec<u8>>), Val>>,
+    pub results: RefCell<HashMap<Call, Val>>,
     shape: Shape,
     config: RefCell<Val>,
     types: RefCell<HashMap<(Mode, String), Rc<TypeSchema>>>,
