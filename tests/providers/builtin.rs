@@ -30,6 +30,7 @@ fn each_edit_gives_the_action_that_terraform_takes() {
             ("{a = 1}", "var.later", "", Action::Replace),
             ("{a = 2}", "[1]", "ignore_changes = [input.a]", Action::None),
             ("{a = 2, b = 1}", "[1]", "ignore_changes = [input.a]", Action::Update),
+            ("{a = 2, b = 1}", "[1]", "ignore_changes = [input[\"a\"]]", Action::None),
             ("{a = 2}", "[2]", "ignore_changes = all", Action::None),
         ] {
             let body = format!("input = {input}\ntriggers_replace = {trigger}\nlifecycle {{\n{lifecycle}\n}}");
@@ -127,7 +128,11 @@ fn a_wrong_name_gets_the_nearest() {
         for (type_name, body, said) in [
             ("terraform_date", "", "has no resource type `terraform_date` / did you mean `terraform_data`?"),
             ("terraform_remote_state", "", "declare it with `data`"),
-            (DATA, "lifecycle { ignore_changes = [imput] }", "there is no `imput` / did you mean `input`?"),
+            (
+                DATA,
+                "lifecycle { ignore_changes = [imput] }",
+                "`imput`, which the resource does not have / did you mean `input`?",
+            ),
         ] {
             assert!(bench.plan(type_name, body, None, Force::No).await.is_none());
             bench.expect(said);

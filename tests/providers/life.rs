@@ -65,6 +65,9 @@ fn one_key_of_a_map_can_be_ignored() {
                 format!("triggers = {triggers}\nlifecycle {{ ignore_changes = [triggers[\"a\"], triggers[\"c\"]] }}");
             assert_eq!(bench.change("null_resource", &body, Some(&object)).await.action, action, "{body}");
         }
+        let dotted = "triggers = {a = 2, b = 1}\nlifecycle { ignore_changes = [triggers.a] }";
+        assert_eq!(bench.change("null_resource", dotted, Some(&object)).await.action, Action::Replace);
+        bench.expect("[triggers.a] `ignore_changes` ignores nothing here");
     });
 }
 

@@ -1,6 +1,6 @@
 //! `ignore_changes`.
 
-use crate::diagnostics::{Code, nearest};
+use crate::diagnostics::{Code, Diagnostic, Span, nearest};
 use crate::eval::{self, NoScope, Val};
 use crate::model::{Expr, ExprKind, Ignored, Reference, Type};
 use crate::provider::Report;
@@ -21,12 +21,7 @@ impl Ignoring {
                 let cause = "`ignore_changes` takes only names and constant keys";
                 return report.fail(Code::BadStructure, &Path::default(), cause, "write it like `tags[\"name\"]`");
             };
-            if let Some((name, known)) = stray_name(&shape.ty, &path.0) {
-                let near = nearest(name, known.iter().map(String::as_str));
-                let cure = near.map_or("remove it".to_owned(), |near| format!("did you mean `{near}`?"));
-                let cause = format!("`ignore_changes` names `{path}`, but there is no `{name}`");
-                return report.fail(Code::UnknownProperty, &Path::default(), &cause, &cure);
-            }
+            check(&shape.ty, &path.0, expr.span, report)?;
             paths.push(path);
         }
         Some(Self::Paths(paths))
@@ -65,15 +60,28 @@ fn path(expr: &Expr) -> Option<Path> {
     Some(path)
 }
 
-/// The first name on a path that its object lacks, with those that it has.
-fn stray_name<'a>(ty: &Type, steps: &'a [Step]) -> Option<(&'a str, Vec<String>)> {
-    let (step, rest) = steps.split_first()?;
-    match (ty, step.name()) {
-        (Type::Object(fields), Some(name)) => match fields.get(name) {
-            Some(field) => stray_name(&field.ty, rest),
-            None => Some((name, fields.keys().cloned().collect())),
+/// Holds a path to the schema's type.
+fn check(ty: &Type, steps: &[Step], span: Span, report: &mut Report) -> Option<()> {
+    let Some((step, rest)) = steps.split_first() else { return Some(()) };
+    match (ty, step) {
+        (Type::Object(fields), Step::Attribute(name) | Step::Key(name)) => match fields.get(name) {
+            Some(field) => check(&field.ty, rest, span, report),
+            None => {
+                let near = nearest(name, fields.keys().map(String::as_str));
+                let cure = near.map_or("remove it".to_owned(), |near| format!("did you mean `{near}`?"));
+                let cause = format!("`ignore_changes` names `{name}`, which the resource does not have");
+                report.diagnostics.push(Diagnostic::error(Code::UnknownProperty, span, cause).cure(cure));
+                None
+            }
         },
-        _ => stray_name(&ty.item(), rest),
+        (Type::Map(_), Step::Attribute(name)) => {
+            let cause = format!("`ignore_changes` ignores nothing here, since `{name}` is the key of a map");
+            report
+                .diagnostics
+                .push(Diagnostic::warning(Code::NoEffect, span, cause).cure(format!("write `[\"{name}\"]`")));
+            Some(())
+        }
+        _ => check(&ty.item(), rest, span, report),
     }
 }
 
@@ -100,8 +108,10 @@ fn restored(value: &Val, prior: &Val, steps: &[Step]) -> Val {
             mapping(&ty, entries.chain(earlier.map(|part| (key.clone(), part))).collect())
                 .sensitive_if(value.is_sensitive())
         }
+        // In OpenTofu, a key at the end stands for the whole of anything but a map.
+        (Step::Key(_), ty, _) if rest.is_empty() && !matches!(ty, Type::Map(_)) => prior.clone(),
         (_, _, Some(earlier)) if step.of(value).is_some() => {
-            with_parts(value, |at, part| if at.matches(step) { restored(part, &earlier, rest) } else { part.clone() })
+            with_parts(value, |at, part| if at == step { restored(part, &earlier, rest) } else { part.clone() })
         }
         _ => value.clone(),
     }
