@@ -5,8 +5,10 @@
 mod providers {
     mod builtin;
     mod finding;
+    mod installing;
     mod life;
     mod processes;
     mod protocols;
+    mod registry;
     mod support;
 }

@@ -42,6 +42,8 @@ pub enum Command {
     Graph(Graph),
     /// List what becomes of Heat's and AOS's types
     Types(Types),
+    /// Install the providers that a stack needs, and lock their versions
+    Init(engine::arguments::Init),
     /// Show what an apply would change, and why
     Plan(engine::arguments::Plan),
     /// Build or change a stack, through its Terraform providers

@@ -38,6 +38,7 @@ pub fn run() -> ExitCode {
         Command::Eval(eval) => eval::run(eval, arguments.format()),
         Command::Diff(diff) => diff::run(diff, arguments.format()),
         Command::Graph(graph) => graph::run(graph),
+        Command::Init(init) => engine::init(init, arguments.format()),
         Command::Plan(plan) => engine::plan(plan, arguments.format()),
         Command::Apply(apply) => engine::apply(apply, arguments.format()),
         Command::Destroy(destroy) => engine::destroy(destroy, arguments.format()),

@@ -17,7 +17,7 @@ mod walk;
 
 pub use address::Pattern;
 pub use plan::{Action, Difference, Explained, Explanation, Goal, Plan, Shown, Wish};
-pub use program::{local_state_path, requirements};
+pub use program::{all_requirements, local_state_path, requirements};
 
 use std::cell::{Cell, RefCell};
 use std::num::NonZeroUsize;

@@ -1,7 +1,6 @@
 //! Mirrors, prepared folders and the lock file.
 
 use std::fs;
-use std::process::Command;
 
 use stackport::provider::{Finder, Source};
 
@@ -59,24 +58,4 @@ fn the_lock_file_fixes_the_version_and_the_content() {
     assert!(found(&finder, "acme/thing", "").contains("matches no checksum"));
     fs::write(&lock, "provider \"a/b\" {\n<<<<<<< HEAD\n").unwrap();
     assert!(found(&finder, "acme/thing", "").contains("line 2 is not HCL"));
-}
-
-#[test]
-#[ignore = "needs $TOFU"]
-fn a_folder_that_opentofu_prepared_is_taken() {
-    let root = tempfile::tempdir().unwrap();
-    add_script(&root.path().join("mirror"), "a.test/acme/thing/1.0.0", "");
-    assert_eq!(tofu_init(root.path(), "a.test/acme/thing", ">= 1", "mirror"), Ok(()));
-    assert!(fs::read_to_string(root.path().join(".terraform.lock.hcl")).unwrap().contains("h1:"));
-    let finder = Finder { plugin_dirs: Vec::new(), root: root.path().into() };
-    assert_eq!(found(&finder, "a.test/acme/thing", ""), "a.test/acme/thing 1.0.0");
-}
-
-/// With a mirror, OpenTofu asks no registry.
-pub fn tofu_init(root: &std::path::Path, source: &str, versions: &str, mirror: &str) -> Result<(), String> {
-    let wanted = format!("thing = {{ source = \"{source}\", version = \"{versions}\" }}");
-    fs::write(root.join("main.tf"), format!("terraform {{\nrequired_providers {{\n{wanted}\n}}\n}}\n")).unwrap();
-    let mut tofu = Command::new(std::env::var_os("TOFU").expect("$TOFU names OpenTofu"));
-    let output = tofu.args(["init", "-no-color", "-plugin-dir", mirror]).current_dir(root).output().unwrap();
-    if output.status.success() { Ok(()) } else { Err(String::from_utf8_lossy(&output.stderr).into_owned()) }
 }

@@ -5,28 +5,29 @@ use std::fs;
 use stackport::provider::{Action, Force, Path, marks};
 
 use super::builtin::stored;
-use super::support::{Bench, Server, part, run, value};
+use super::support::{Bench, listen, part, respond, run, value};
+
+/// As much of a cluster as a chart without objects needs.
+fn kubernetes(path: &str) -> Option<&'static str> {
+    match path {
+        "/version" => Some(r#"{"major": "1", "minor": "30", "gitVersion": "v1.30.0"}"#),
+        "/api" => Some(r#"{"kind": "APIVersions", "versions": []}"#),
+        "/apis" => Some(r#"{"kind": "APIGroupList", "groups": []}"#),
+        _ => None,
+    }
+}
 
 #[test]
 #[ignore = "needs $STACKPORT_TEST_PLUGINS"]
 fn protocol_6_carries_a_release_through_its_life() {
-    // As much of Kubernetes as a chart without objects needs.
-    let cluster = Server::start(|path| {
-        let answer = match path.split('?').next()? {
-            "/version" => r#"{"major": "1", "minor": "30", "gitVersion": "v1.30.0"}"#,
-            "/api" => r#"{"kind": "APIVersions", "versions": []}"#,
-            "/apis" => r#"{"kind": "APIGroupList", "groups": []}"#,
-            _ => return None,
-        };
-        Some(answer.into())
-    });
+    let cluster = listen(|mut stream| respond(&mut stream, |path, _| kubernetes(path).map(Vec::from)));
     run(async {
         let mut bench = Bench::unconfigured("helm").await;
         let chart = bench.folder.path().join("chart");
         fs::create_dir_all(chart.join("templates")).unwrap();
         fs::write(chart.join("Chart.yaml"), "apiVersion: v2\nname: chart\nversion: 1.0.0\n").unwrap();
         fs::write(chart.join("templates/NOTES.txt"), "{{ .Values.size }}").unwrap();
-        let settings = format!("helm_driver = \"memory\"\nkubernetes = {{ host = \"http://{}\" }}", cluster.address);
+        let settings = format!("helm_driver = \"memory\"\nkubernetes = {{ host = \"http://{cluster}\" }}");
         bench.configure(&settings).await;
 
         let body = "name = \"a\"\nchart = \"./chart\"\nset = [{name = \"size\", value = 3}]

@@ -1,8 +1,8 @@
 //! A running provider in a folder of its own, driven with bodies written in HCL.
 
 use std::fs;
-use std::io::{BufRead, BufReader, Write};
-use std::net::{SocketAddr, TcpListener};
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
@@ -28,6 +28,12 @@ pub fn real_mirror() -> PathBuf {
 pub fn requirement(source: &str, versions: &str) -> Requirement {
     let versions = vec![Spanned::new(versions.to_owned(), Span::NONE)];
     Requirement { source: Source::parse(source).unwrap(), versions, span: Span::NONE }
+}
+
+/// A module that needs one provider, as `thing`.
+pub fn requiring(source: &str, versions: &str) -> String {
+    let wanted = format!("thing = {{ source = \"{source}\", version = \"{versions}\" }}");
+    format!("terraform {{\nrequired_providers {{\n{wanted}\n}}\n}}\n")
 }
 
 pub fn platform() -> String {
@@ -175,27 +181,20 @@ impl Bench {
     }
 }
 
-/// Serves HTTP on loopback until the tests end. `None` is 404.
-pub struct Server {
-    pub address: SocketAddr,
+/// Takes connections on loopback until the tests end.
+pub fn listen(serve: impl Fn(TcpStream) + Send + 'static) -> SocketAddr {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = listener.local_addr().unwrap();
+    std::thread::spawn(move || listener.incoming().flatten().for_each(serve));
+    address
 }
 
-impl Server {
-    pub fn start(answer: impl Fn(&str) -> Option<Vec<u8>> + Send + 'static) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let address = listener.local_addr().unwrap();
-        std::thread::spawn(move || {
-            for mut stream in listener.incoming().flatten() {
-                let lines = BufReader::new(&stream).lines().map_while(Result::ok);
-                let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
-                let body = head.first().and_then(|line| answer(line.split(' ').nth(1)?));
-                let (status, body) = body.map_or(("404 Not Found", Vec::new()), |body| ("200 OK", body));
-                let headers =
-                    format!("Content-Type: application/json\r\nContent-Length: {}\r\nConnection: close", body.len());
-                let _ =
-                    stream.write_all(&[format!("HTTP/1.1 {status}\r\n{headers}\r\n\r\n").into_bytes(), body].concat());
-            }
-        });
-        Self { address }
-    }
+/// Answers one HTTP request by its path and its headers. `None` is 404.
+pub fn respond(stream: &mut (impl Read + Write), answer: impl Fn(&str, &[String]) -> Option<Vec<u8>>) {
+    let lines = BufReader::new(&mut *stream).lines().map_while(Result::ok);
+    let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
+    let body = head.first().and_then(|line| answer(line.split([' ', '?']).nth(1)?, &head));
+    let (status, body) = body.map_or(("404 Not Found", Vec::new()), |body| ("200 OK", body));
+    let headers = format!("Content-Type: application/json\r\nContent-Length: {}\r\nConnection: close", body.len());
+    let _ = stream.write_all(&[format!("HTTP/1.1 {status}\r\n{headers}\r\n\r\n").into_bytes(), body].concat());
 }

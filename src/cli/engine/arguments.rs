@@ -8,6 +8,22 @@ use stackport::engine::Pattern;
 
 use crate::cli::arguments::{Allowed, Cloud, Reading};
 
+/// It takes the arguments of a run, so that one command line serves both.
+#[derive(Debug, Args)]
+#[command(mut_arg("targets", |unused| unused.hide(true)), mut_arg("parallelism", |unused| unused.hide(true)))]
+pub struct Init {
+    /// Choose the versions anew, whatever .terraform.lock.hcl says
+    #[arg(long)]
+    pub upgrade: bool,
+
+    /// Accept a provider for which its registry has no key
+    #[arg(long)]
+    pub allow_unsigned: bool,
+
+    #[command(flatten)]
+    pub running: Running,
+}
+
 #[derive(Debug, Args)]
 pub struct Plan {
     /// Only report what has changed outside

@@ -1,6 +1,7 @@
-//! `stackport plan`, `apply`, `destroy`, `output` and `events`.
+//! `stackport init`, `plan`, `apply`, `destroy`, `output` and `events`.
 
 pub mod arguments;
+mod init;
 mod progress;
 mod project;
 pub mod saved;
@@ -20,6 +21,7 @@ use stackport::eval::Val;
 use super::arguments::{Arguments, Format};
 use super::{Outcome, console, draw};
 use arguments::{Apply, Approval, Destroy, Events, Output, Plan, Running};
+pub use init::init;
 use session::{Course, Session};
 
 pub fn plan(arguments: &Plan, format: Format) -> anyhow::Result<Outcome> {

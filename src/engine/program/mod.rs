@@ -6,7 +6,7 @@ mod providers;
 mod support;
 
 pub use needs::Need;
-pub use providers::{Configuration, requirements};
+pub use providers::{Configuration, all_requirements, requirements};
 pub use support::{local_state_path, no_import_target};
 
 use std::collections::HashMap;

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::Program;
 use crate::diagnostics::{Code, Diagnostic, Span, Spanned};
+use crate::engine::state::State;
 use crate::eval::Failure;
 use crate::expand::Task;
 use crate::model::{Expr, ExprKind, Item, Module, Provider, RequiredProvider, Resource, Stack};
@@ -52,6 +53,17 @@ pub fn requirements(stack: &Stack) -> Vec<Requirement> {
                 }
                 None => found.push(Requirement { source, versions: Vec::from_iter(version), span }),
             }
+        }
+    }
+    found
+}
+
+/// The same, and the providers of what is only left to delete.
+pub fn all_requirements(stack: &Stack, state: &State) -> Vec<Requirement> {
+    let mut found = requirements(stack);
+    for source in state.objects.values().filter_map(|record| Program::source_at(&record.provider)) {
+        if !found.iter().any(|known| known.source.is_same(&source)) {
+            found.push(Requirement { source, versions: Vec::new(), span: Span::NONE });
         }
     }
     found

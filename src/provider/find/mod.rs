@@ -1,13 +1,19 @@
-//! Finds a provider's program on this machine.
+//! Finds a provider's program on this machine, or brings it there.
 
+mod cache;
+mod install;
 mod lock;
+mod registry;
+mod signature;
 mod source;
 mod versions;
 
+use std::collections::BTreeSet;
 use std::env::consts::{ARCH, OS};
 use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
+pub use install::{Installation, Installed, Origin};
 pub use semver::Version;
 pub use source::Source;
 
@@ -83,8 +89,9 @@ impl Finder {
         if source.is_built_in() {
             return Ok(Package { source, unpacked: None });
         }
-        let locks = self.locks()?;
-        Ok(Package { source, unpacked: Some(self.search(&Wanted::new(requirement, &locks)?)?) })
+        let (locks, prepared) = (self.locks()?, [self.root.join(PREPARED)]);
+        let mirrors = if self.plugin_dirs.is_empty() { &prepared } else { self.plugin_dirs.as_slice() };
+        Ok(Package { source, unpacked: Some(self.search(&Wanted::new(requirement, &locks)?, mirrors)?) })
     }
 
     fn locks(&self) -> Result<Locks, Failure> {
@@ -94,9 +101,7 @@ impl Finder {
         })
     }
 
-    fn search(&self, wanted: &Wanted) -> Result<Unpacked, Failure> {
-        let prepared = [self.root.join(PREPARED)];
-        let mirrors = if self.plugin_dirs.is_empty() { &prepared } else { self.plugin_dirs.as_slice() };
+    fn search(&self, wanted: &Wanted, mirrors: &[PathBuf]) -> Result<Unpacked, Failure> {
         let mut present: Vec<_> = mirrors.iter().flat_map(|mirror| in_mirror(mirror, wanted.source)).collect();
         present.sort_by(|one, other| other.version.cmp(&one.version));
 
@@ -141,9 +146,13 @@ impl<'a> Wanted<'a> {
         self.lock.map_or_else(|| self.constraints.allow(version), |lock| lock.version == *version)
     }
 
+    /// Those of the lock file, if it has any.
+    fn hashes(&self) -> Option<&BTreeSet<String>> {
+        self.lock.map(|lock| &lock.hashes).filter(|hashes| !hashes.is_empty())
+    }
+
     fn trusts(&self, found: &Unpacked) -> bool {
-        let hashes = self.lock.map(|lock| &lock.hashes).filter(|hashes| !hashes.is_empty());
-        hashes.is_none_or(|hashes| lock::folder_hash(&found.folder).is_ok_and(|hash| hashes.contains(&hash)))
+        self.hashes().is_none_or(|hashes| lock::folder_hash(&found.folder).is_ok_and(|hash| hashes.contains(&hash)))
     }
 
     fn error(&self, code: Code, cause: String, cure: &str) -> Failure {
