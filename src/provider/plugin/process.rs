@@ -27,6 +27,8 @@ const COOKIE: &str = "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca
 const SDK_LOGS: [&str; 4] = ["TF_LOG_SDK", "TF_LOG_SDK_PROTO", "TF_LOG_SDK_FRAMEWORK", "TF_LOG_SDK_HELPER_SCHEMA"];
 /// The path of a socket has about 100 bytes at most.
 const LONGEST_TEMPORARY_FOLDER: usize = 60;
+/// A program below this size has a small heap, and spends a third of its time on collecting it at Go's usual pace.
+const SMALL_PROGRAM: u64 = 48 << 20;
 const START_TIME: Duration = Duration::from_secs(60);
 const END_TIME: Duration = Duration::from_secs(2);
 const LONGEST_LINE: u64 = 2048;
@@ -106,6 +108,9 @@ impl Process {
         command.env("PLUGIN_UNIX_SOCKET_DIR", guard.folder.path()).env("TMPDIR", guard.folder.path());
         if env::var_os("TF_LOG_PROVIDER").is_none_or(|level| level.is_empty()) {
             command.stderr(Stdio::piped()).envs(SDK_LOGS.map(|name| (name, "off")));
+        }
+        if env::var_os("GOGC").is_none() && program.metadata()?.len() < SMALL_PROGRAM {
+            command.env("GOGC", "400");
         }
         let mut plugin = command.spawn()?;
         let last_words = Arc::default();
