@@ -8,7 +8,7 @@ use std::process::{Child, Command};
 use serde_json::{Value, json};
 
 use super::engine::FAILS_LATE;
-use super::support::items;
+use super::support::{in_repository, items};
 use crate::{Project, Run};
 
 const MANY: &str = "a { count = 1500 }\nb {;count = 1500;input = @a[count.index].id;}";
@@ -126,23 +126,27 @@ fn an_interrupt_ends_the_steps_in_flight_and_leaves_no_journal() {
     assert!(project.count() < 3000 && !project.path("terraform.tfstate.journal").exists());
 }
 
-/// A journal of version 1, as a run leaves it that has added `b`, and is killed while adding `c`.
+/// Files of version 1, which every later release must read. Never write them anew.
+fn stored(name: &str) -> String {
+    fs::read_to_string(in_repository("tests/cli/stored/v1").join(name)).unwrap()
+}
+
+#[test]
+fn a_plan_of_version_1_is_carried_out_whichever_release_saved_it() {
+    let project = Project::with(&[("terraform.tfstate", &stored("state.json"))]);
+    let plan = stored("plan.json").replace("FOLDER", project.0.path().to_str().unwrap());
+    project.write("saved", &plan.replace("\"0.1.0\"", "\"0.0.1\""));
+    let run = project.run("apply saved --format json").exits(0).hides("example");
+    assert_eq!(run.steps("done"), ["delete a", "add a", "add b[\"x\"]"]);
+    let outputs = project.run("output --state terraform.tfstate --format json").json();
+    assert_eq!(outputs, json!({ "said": [1.5, "example"] }));
+}
+
+/// What a run leaves that has added `b`, and is killed while adding `c`, in the middle of a line.
 fn cut_short() -> Project {
-    let project = Project::built("a {}");
-    let (state, step) = (
-        project.state(),
-        |name| json!({ "operation": "add", "object": { "address": format!("terraform_data.{name}") } }),
-    );
-    let mut built = state["resources"][0].clone();
-    built["name"] = json!("b");
-    let lines = [
-        json!({ "journal": { "version": 1, "lineage": state["lineage"], "serial": state["serial"] } }),
-        json!({ "begin": step("b") }),
-        json!({ "begin": step("c") }),
-        json!({ "end": { "step": step("b"), "remove": [], "put": [built] } }),
-    ];
-    project.write("terraform.tfstate.journal", &(lines.map(|line| format!("{line}\n")).concat() + "{\"end\":{\"st"));
-    project.edit("a {}\nb {}\nc {}");
+    let project = Project::stack("a {}\nb {}\nc {}");
+    project.write("terraform.tfstate", &stored("state.json"));
+    project.write("terraform.tfstate.journal", &(stored("journal.jsonl") + "{\"end\":{\"st"));
     project
 }
 

@@ -23,7 +23,7 @@ struct Header {
 pub struct Saved {
     format: String,
     version: u32,
-    /// Another release might give the same graph another meaning.
+    /// Only for messages.
     release: String,
     pub origin: Origin,
     pub basis: Basis,
@@ -79,8 +79,8 @@ impl Saved {
         let damaged = |_| anyhow!("the saved plan {} is damaged; plan again", path.display());
         let Header { version, release } = serde_json::from_slice(&content).map_err(damaged)?;
         ensure!(
-            (version, release.as_str()) == (VERSION, RELEASE),
-            "{} was saved by stackport {release}, in version {version} of its format; plan again with this one",
+            version == VERSION,
+            "{} is a plan of version {version}, from stackport {release}; use that release, or plan again",
             path.display()
         );
         serde_json::from_slice(&content).map_err(damaged)

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File, OpenOptions};
 use std::io;
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 use nix::errno::Errno;
@@ -52,6 +52,12 @@ impl Lock {
         });
         write_private(&info_path(path), info.to_string().as_bytes())?;
         Ok(lock)
+    }
+
+    /// Read through the locked handle, since closing another would end the lock on some systems.
+    pub fn content(&self) -> io::Result<Vec<u8>> {
+        let mut content = vec![0; usize::try_from(self.file.metadata()?.len()).map_err(io::Error::other)?];
+        self.file.read_exact_at(&mut content, 0).map(|()| content)
     }
 }
 

@@ -3,7 +3,7 @@
 //! The lock is on the state file itself, so that file is rewritten in place. `STATE.new` holds a whole copy meanwhile.
 
 use std::fs::{self, File, Permissions};
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::os::unix::fs::{FileExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -31,7 +31,7 @@ pub enum StoreError {
     Diverged(Vec<ObjectId>),
 }
 
-/// Tells one content of a state from every other.
+/// The SHA-256 of a state file.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Basis(String);
 
@@ -168,9 +168,7 @@ impl Store {
     /// Takes the lock, and brings into the state what a run that was cut short has left in the journal.
     pub fn open(path: &Path, operation: &str) -> Result<Self, StoreError> {
         let lock = Lock::take(path, operation)?;
-        let mut content = Vec::new();
-        (&lock.file).read_to_end(&mut content)?;
-        let Recovered { state, in_doubt, is_written } = recover(path, &content)?;
+        let Recovered { state, in_doubt, is_written } = recover(path, &lock.content()?)?;
         let mut store = Self {
             path: path.to_owned(),
             lock,
@@ -202,7 +200,7 @@ impl Store {
     }
 
     pub fn basis(&self) -> io::Result<Basis> {
-        Ok(Basis(hex::encode(Sha256::digest(render(&self.state)?))))
+        Ok(Basis(hex::encode(Sha256::digest(self.lock.content()?))))
     }
 
     /// Starts an apply from what its plan has found: the state refreshed, moved and imported into.
@@ -288,11 +286,8 @@ impl Store {
     }
 
     fn write(&mut self) -> io::Result<()> {
-        let file = &self.lock.file;
-        let old_length = usize::try_from(file.metadata()?.len()).map_err(io::Error::other)?;
-        if !self.is_backed_up && old_length > 0 {
-            let mut old = vec![0; old_length];
-            file.read_exact_at(&mut old, 0)?;
+        let (file, old) = (&self.lock.file, self.lock.content()?);
+        if !self.is_backed_up && !old.is_empty() {
             write_private(&beside(&self.path, "backup"), &old)?;
         }
         self.is_backed_up = true;
@@ -305,7 +300,7 @@ impl Store {
 
         // Padding keeps the file valid between the write and the cut.
         let length = content.len();
-        content.resize(length.max(old_length), b' ');
+        content.resize(length.max(old.len()), b' ');
         file.set_permissions(Permissions::from_mode(0o600))?;
         file.write_all_at(&content, 0)?;
         file.set_len(length as u64)?;
