@@ -162,6 +162,14 @@ impl Moves {
     pub fn make(&mut self, state: &mut State, program: &Program, diagnostics: &mut Diagnostics) {
         let moved = |id: &ObjectId| {
             let (address, stated) = self.destination(&id.address, program);
+            if let Some(last) = stated.last().filter(|_| address == id.address) {
+                let cause = format!("this move brings `{address}` back to where it started");
+                diagnostics.push(wrong(
+                    *last,
+                    &cause,
+                    "remove the moves that lead away from the address that you want",
+                ));
+            }
             (address != id.address).then(|| (stated, id.clone(), address))
         };
         // Of two that end at one address, that further along a chain is the newer.
