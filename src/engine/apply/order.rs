@@ -60,9 +60,12 @@ impl Role {
     }
 }
 
-fn barriers([own, needed]: Groups, item: &Item, plan: &Plan) -> Vec<(Group, Rc<str>)> {
+fn barriers([own, needed]: Groups, item: &Item, plan: &Plan, program: &Program) -> Vec<(Group, Rc<str>)> {
     let block: Rc<str> = item.id.address.block().into();
-    let dependencies = plan.prior.objects.get(&item.id).into_iter().flat_map(|record| record.dependencies.iter());
+    // What is new has no record, yet an old object must outlast the building of what is to use its successor.
+    let recorded = plan.prior.objects.get(&item.id).map(|record| &record.dependencies);
+    let known = recorded.or_else(|| program.block_of(&item.id.address).map(|block| &block.dependencies));
+    let dependencies = known.into_iter().flat_map(|names| names.iter());
     let needed =
         dependencies.filter(|name| **name != block).flat_map(|name| needed.iter().map(move |group| (*group, name)));
     own.iter().map(|group| (*group, &block)).chain(needed).map(|(group, name)| (group, Rc::clone(name))).collect()
@@ -89,7 +92,7 @@ impl Order {
             return order;
         }
         for (job, role, item) in steps(plan) {
-            for barrier in barriers(role.joins(), item, plan) {
+            for barrier in barriers(role.joins(), item, plan, program) {
                 let hold = if barrier.0 == Group::DependantsDeleted { Hold::Recorded } else { Hold::Preferred };
                 order.barriers.entry(barrier).or_default().push((job, hold));
             }
@@ -104,7 +107,7 @@ impl Order {
             }
         }
         for (job, role, item) in steps(plan) {
-            let awaited = barriers(role.awaits(), item, plan);
+            let awaited = barriers(role.awaits(), item, plan, program);
             let awaited = awaited.iter().filter_map(|barrier| order.barriers.get_index_of(barrier));
             let waits =
                 awaited.map(|place| (Job::Barrier(place), Hold::Firm)).chain(own_wait(job, item, plan)).collect();
