@@ -94,10 +94,12 @@ impl Reader<'_> {
             ExprKind::Index(base, key) => (*base, Some(Box::new(self.code(*key)))),
             _ => (written, None),
         };
-        let (name, alias) = match &written.kind {
-            ExprKind::Attribute(base, alias) => (as_name(base), Some(alias.clone())),
-            _ => (as_name(&written), None),
+        let (base, alias) = match &written.kind {
+            ExprKind::Attribute(base, alias) => (&**base, Some(alias.clone())),
+            _ => (&written, None),
         };
+        // One provider is named like a keyword.
+        let name = as_name(base).or(base.is_null().then_some("null"));
         if name.is_none() && !written.has_gap() {
             self.error(Code::BadValue, span, "this is not the name of a provider", "write `NAME` or `NAME.ALIAS`");
         }
