@@ -150,11 +150,12 @@ impl Applier<'_> {
 
     fn approach_instance(&self, spot: Spot, place: usize, gate: &mut Gate<Job>) -> Option<Next> {
         let instance = self.walk.instance(spot, place)?;
-        if self.plan.goal() != Goal::Build {
+        let is_selected = self.walk.selection.has(&instance.address, Some(spot.declaration));
+        if self.plan.goal() != Goal::Build || (!is_selected && self.walk.selection.shows(spot.declaration)) {
             instance.define(self.plan.recalled.iter().find(|own| own.0 == instance.address)?.1.clone());
             return Some(Next::Done);
         }
-        if !self.walk.selection.has(&instance.address, Some(spot.declaration)) {
+        if !is_selected {
             return Some(Next::Done);
         }
         if instance.block.is_checked {

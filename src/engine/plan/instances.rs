@@ -17,7 +17,8 @@ use crate::provider::{self, Change, Force, Object, Report, Request, ResourceType
 
 impl Planner<'_> {
     pub async fn instance(&self, instance: &Instance<'_>, report: &mut Report) -> Option<()> {
-        if self.wish.goal != Goal::Build {
+        let is_selected = self.walk.selection.has(&instance.address, Some(instance.spot.declaration));
+        if self.wish.goal != Goal::Build || !is_selected {
             return self.recall(instance, report).await;
         }
         if let Some(error) = self.moves.still_declared(&instance.address) {
@@ -32,7 +33,7 @@ impl Planner<'_> {
         }
     }
 
-    /// Finds the value that an instance has now, for a provider's configuration.
+    /// Finds the value that an instance has now, for a provider's configuration or an output.
     async fn recall(&self, instance: &Instance<'_>, report: &mut Report) -> Option<()> {
         let id = instance.address.current();
         if instance.address.is_managed() {

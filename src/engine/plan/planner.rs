@@ -45,10 +45,10 @@ impl Engine<'_> {
     /// Changes nothing. `None` comes with an error.
     pub async fn plan(&self, stored: &State, wish: Wish, diagnostics: &mut Diagnostics) -> Option<Plan> {
         let (mut state, mut moves) = (stored.clone(), Moves::of(&self.program, diagnostics));
+        moves.make(&mut state, &self.program, diagnostics);
         if diagnostics.has_errors() {
             return None;
         }
-        moves.make(&mut state, &self.program, diagnostics);
         let timestamp = now();
         let walk = Walk::new(self, Selection::new(&self.program, &wish), Phase::Plan, timestamp.clone());
         let mut planner = Planner::new(walk, &wish, moves, state);
@@ -204,7 +204,8 @@ impl Jobs<Job> for Planner<'_> {
             Job::Departure(place) => self.approach_departure(place, gate),
             Job::Instance(spot, place) => {
                 let instance = self.walk.instance(spot, place)?;
-                if !self.walk.selection.has(&instance.address, Some(spot.declaration)) {
+                let selection = &self.walk.selection;
+                if !selection.has(&instance.address, Some(spot.declaration)) && !selection.shows(spot.declaration) {
                     return Some(Next::Done);
                 }
                 if !instance.block.imports.is_empty() && self.wish.goal == Goal::Build {

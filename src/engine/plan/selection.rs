@@ -15,6 +15,8 @@ pub struct Selection {
     named: HashSet<usize>,
     /// The declarations that are in with all their instances.
     whole: HashSet<usize>,
+    /// The resources that an output reads although only some of their instances are in.
+    shown: HashSet<usize>,
 }
 
 fn has_keys(target: &Pattern) -> bool {
@@ -34,18 +36,27 @@ impl Selection {
         };
         let (named, unkeyed) = (named_by(|_| true), named_by(|target| !has_keys(target)));
         let mut whole = program.ancestors(named.iter().copied());
+        let mut shown = HashSet::new();
+        let is_managed = |place: &usize| program.declarations.get(*place).is_some_and(|own| own.is_managed());
         for output in program.sites.first().into_iter().flat_map(|root| root.outputs.values()) {
             let above = program.ancestors([*output]);
             let resources: Vec<_> = above.iter().filter(|place| program.block(**place).is_some()).collect();
-            if !resources.is_empty() && resources.iter().all(|own| whole.contains(own) || unkeyed.contains(own)) {
-                whole.extend(above.into_iter().chain([*output]));
+            let is_partial = |own: &usize| !whole.contains(own) && !unkeyed.contains(own);
+            let partial: HashSet<_> = resources.iter().map(|own| **own).filter(is_partial).collect();
+            if !resources.is_empty() && partial.iter().all(|own| named.contains(own) && is_managed(own)) {
+                whole.extend(above.difference(&partial).chain([output]));
+                shown.extend(partial);
             }
         }
-        Self { targets: wish.targets.clone(), named, whole }
+        Self { targets: wish.targets.clone(), named, whole, shown }
     }
 
     pub fn includes(&self, declaration: usize) -> bool {
         self.targets.is_empty() || self.named.contains(&declaration) || self.whole.contains(&declaration)
+    }
+
+    pub fn shows(&self, declaration: usize) -> bool {
+        self.shown.contains(&declaration)
     }
 
     pub fn has(&self, address: &InstanceAddress, declaration: Option<usize>) -> bool {
