@@ -29,6 +29,7 @@ pub mod graph;
 
 pub mod diff;
 pub mod provider;
+pub mod provision;
 pub mod raising;
 
 pub mod engine;

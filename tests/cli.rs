@@ -6,6 +6,8 @@ mod cli {
     mod diff;
     mod engine;
     mod engine_files;
+    mod engine_provisioners;
+    mod engine_ssh;
     mod eval;
     mod examples;
     mod graph;

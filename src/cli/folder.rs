@@ -6,6 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 use stackport::model::Sensitivity;
+use stackport::output::Copied;
 use stackport::terraform::{self, Configuration, Role};
 
 /// Lists what a conversion wrote, so that the next can tell those files from the user's.
@@ -72,6 +73,18 @@ pub fn write(
     let written =
         if folder.symlink_metadata().is_ok() { update(folder, files, existing) } else { create(folder, &files) };
     written.with_context(|| format!("cannot write to {}", folder.display()))
+}
+
+/// Adds files that are not there yet. If a conversion wrote the folder, they count as part of it.
+pub fn add(folder: &Path, copies: &[Copied]) -> anyhow::Result<()> {
+    for Copied { path, bytes, mode } in copies {
+        ensure!(!holds_file(folder, path)?, "{path} cannot be read");
+        create_file(&folder.join(path), bytes, Access::Like(*mode))?;
+        if holds_file(folder, MANIFEST)? {
+            writeln!(fs::OpenOptions::new().append(true).open(folder.join(MANIFEST))?, "{path}")?;
+        }
+    }
+    Ok(())
 }
 
 fn create(folder: &Path, files: &[File]) -> anyhow::Result<Written> {

@@ -56,6 +56,7 @@ codes! {
 
     // Providers.
     Provider "provider",
+    Provisioner "provisioner",
     ProviderFault "provider-fault",
     Untrusted "untrusted",
 

@@ -38,6 +38,12 @@ pub enum Event {
         address: String,
         operation: Operation,
     },
+    /// A line from a provisioner of the step.
+    Output {
+        address: String,
+        provisioner: String,
+        line: String,
+    },
     Done {
         address: String,
         operation: Operation,

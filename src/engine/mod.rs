@@ -10,13 +10,14 @@ mod machine;
 mod plan;
 mod plugins;
 mod program;
+mod provisioning;
 mod schedule;
 mod secrets;
 pub mod state;
 mod walk;
 
 pub use address::Pattern;
-pub use plan::{Action, Difference, Explained, Explanation, Goal, Plan, Shown, Wish};
+pub use plan::{Action, Difference, Explained, Explanation, Goal, Listed, Plan, Shown, Wish};
 pub use program::{all_requirements, local_state_path, requirements};
 
 use std::cell::{Cell, RefCell};
@@ -49,6 +50,7 @@ pub struct Engine<'a> {
     plugins: Plugins,
     secrets: RefCell<Secrets>,
     is_stopping: Cell<bool>,
+    abandoned: tokio::sync::Notify,
 }
 
 impl<'a> Engine<'a> {
@@ -63,7 +65,8 @@ impl<'a> Engine<'a> {
         let program = Program::new(stack, state, diagnostics)?;
         let finder = Finder { plugin_dirs: setup.plugin_dirs.clone(), root: setup.folder.clone() };
         let (secrets, is_stopping) = (RefCell::new(Secrets::given_to(stack)), Cell::new(false));
-        Some(Self { program, setup, files, plugins: Plugins::new(finder, requirements(stack)), secrets, is_stopping })
+        let (plugins, abandoned) = (Plugins::new(finder, requirements(stack)), Default::default());
+        Some(Self { program, setup, files, plugins, secrets, is_stopping, abandoned })
     }
 
     /// Lets the steps in flight end, and begins no more. Tells whether that was asked before.
@@ -71,8 +74,9 @@ impl<'a> Engine<'a> {
         self.is_stopping.replace(true)
     }
 
-    /// Asks the providers to give up the steps in flight.
+    /// Ends the provisioners in flight, and asks the providers to give up their steps.
     pub async fn abandon(&self) {
+        self.abandoned.notify_waiters();
         self.plugins.interrupt().await;
     }
 

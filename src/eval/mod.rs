@@ -19,6 +19,7 @@ mod value;
 pub use convert::{Mismatch, convert};
 pub use evaluator::may_be_removed;
 pub use heat::attribute_path;
+pub use library::duration;
 pub use scope::{Answer, NoScope, Scope};
 pub use types::{has_any, unify};
 pub use value::{Collection, Data, Entries, Num, Op, Term, Val};

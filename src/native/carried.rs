@@ -6,6 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use indexmap::IndexMap;
 
 use crate::files::{File, FileError, Files, Listed, USUAL_MODE};
+use crate::output::Copied;
 
 /// Every path here starts from the root module's folder, which is taken to be the graph's own.
 #[derive(Clone, Debug, Default)]
@@ -14,6 +15,8 @@ pub struct Carried {
     pub(super) files: IndexMap<String, Content>,
     /// Those that are there even if no file is in them.
     pub(super) folders: Vec<String>,
+    /// Then only the disk can tell what else is there.
+    pub(super) is_unpacked: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -31,6 +34,20 @@ impl Content {
 }
 
 impl Carried {
+    pub fn files(&self) -> impl Iterator<Item = Copied> {
+        let copy = |(path, file): (&String, &Content)| Copied {
+            path: path.clone(),
+            bytes: file.bytes.clone(),
+            mode: file.mode(),
+        };
+        self.files.iter().map(copy)
+    }
+
+    /// For a run, which has put the files beside the graph and may write more there.
+    pub fn unpacked(self) -> Self {
+        Self { is_unpacked: true, ..self }
+    }
+
     pub(super) fn folder(&self) -> &Path {
         let folder = self.graph.parent().unwrap_or(Path::new(""));
         folder.strip_prefix(".").unwrap_or(folder)
@@ -56,7 +73,11 @@ impl Carried {
 
     /// What lay above the folder or in a hidden one may have been out of the root's reach, and so may still exist.
     fn missing(&self, folder: &str) -> FileError {
-        if folder.split('/').any(|name| name.starts_with('.')) { self.outside() } else { FileError::NotFound }
+        if self.is_unpacked || folder.split('/').any(|name| name.starts_with('.')) {
+            self.outside()
+        } else {
+            FileError::NotFound
+        }
     }
 }
 
@@ -70,6 +91,9 @@ impl Files for Carried {
 
     fn list(&self, folder: &Path) -> Result<Vec<Listed>, FileError> {
         let key = self.key(folder)?;
+        if self.is_unpacked && !key.starts_with("..") {
+            return Err(self.outside());
+        }
         let prefix = if key.is_empty() { String::new() } else { format!("{key}/") };
         let listed = |path: &str, is_folder: bool| {
             let below = path.strip_prefix(&prefix).filter(|below| below.split('/').next() != Some(".."))?;

@@ -47,7 +47,9 @@ impl Project {
             .iter()
             .zip(indirect.values())
             .for_each(|((path, one), other)| assert_eq!(one, other, "{input} {path:?}"));
-        Some(self.read("graph/graph.json"))
+        let graph = self.read("graph/graph.json");
+        assert!(!graph.contains(env!("CARGO_MANIFEST_DIR")), "{input}");
+        Some(graph)
     }
 }
 
@@ -63,7 +65,6 @@ fn each_golden_case_has_a_valid_graph_that_gives_what_its_source_does() {
         let project = Project::with(&[]);
         let Some(graph) = project.assert_same_through_graph(&input, target) else { continue };
         assert!(schema.accepts(&graph), "{input}");
-        assert!(!graph.contains(env!("CARGO_MANIFEST_DIR")), "{input}");
         project.run("convert graph/graph.json --to graph -o again").exits(0);
         assert_eq!(project.read("again/graph.json"), graph, "{input}");
         converted += 1;

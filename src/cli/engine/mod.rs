@@ -7,6 +7,7 @@ mod project;
 pub mod saved;
 mod session;
 mod show;
+mod unpack;
 
 use std::collections::BTreeMap;
 use std::path::Path;

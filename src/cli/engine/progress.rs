@@ -55,7 +55,7 @@ impl Progress {
                 in_flight.shift_remove(&draw::printable(address));
                 self.bar.inc(1);
             }
-            Event::Skipped { .. } => {}
+            Event::Output { .. } | Event::Skipped { .. } => {}
             Event::End { .. } => return self.bar.finish_and_clear(),
         }
         self.bar.set_message(in_flight.iter().map(String::as_str).collect::<Vec<_>>().join(", "));
@@ -68,6 +68,10 @@ pub fn describe(event: &Event) -> String {
         Event::Begin { address, operation } => {
             let [_, doing, _] = operation.words();
             format!("{address}: {doing}")
+        }
+        Event::Output { address, provisioner, line } => {
+            // Colours would show as their codes.
+            format!("{address} ({provisioner}): {}", anstream::adapter::strip_str(&line.replace('\t', "    ")))
         }
         Event::Done { address, operation, seconds, id } => {
             let ([.., done], id) = (operation.words(), id.as_ref().map(|id| format!(" (id {id})")));

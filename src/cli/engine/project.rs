@@ -13,6 +13,7 @@ use stackport::pipeline::{self, Loaded, Move, OnRefusal, Options, Report, Reques
 
 use super::arguments::{Running, Stored};
 use super::saved::Origin;
+use super::unpack::unpack;
 use crate::cli::input::{self, Opened, Setting};
 
 pub struct Project {
@@ -27,7 +28,7 @@ pub struct Project {
 
 /// The project is there unless the report blocks.
 pub fn load(running: &Running) -> anyhow::Result<(Report, Option<Project>)> {
-    let Opened { request, disk: files, stack_name } = Setting::load(&running.reading)?.open(&running.input)?;
+    let Opened { request, disk: mut files, stack_name } = Setting::load(&running.reading)?.open(&running.input)?;
     let change =
         Move { to: running.cloud.map(Into::into), map: running.map.as_deref().map(input::document).transpose()? };
     let options = Options { stack_name, allowed: running.allowed.stand_ins(), on_refusal: OnRefusal::Nothing };
@@ -48,8 +49,14 @@ pub fn load(running: &Running) -> anyhow::Result<(Report, Option<Project>)> {
         report.add(take_inputs(&mut stack, other)?, &[]);
     }
     let folder = folder.canonicalize().with_context(|| format!("cannot use the folder {}", folder.display()))?;
+    if let Request::Graph(request) = &request {
+        let carried = native::read::carried(&request.graph);
+        report.add(unpack(&stack, &carried, &folder)?, &[]);
+        files = Box::new(carried.unpacked());
+    }
     let plugin_dirs = absolute(&running.plugin_dirs)?;
-    Ok((report, Some(Project { stack, files, folder, state, plugin_dirs, request })))
+    let project = (!report.blocks()).then_some(Project { stack, files, folder, state, plugin_dirs, request });
+    Ok((report, project))
 }
 
 fn absolute(paths: &[PathBuf]) -> std::io::Result<Vec<PathBuf>> {
@@ -61,16 +68,14 @@ pub fn restore(origin: Origin, running: &Running) -> anyhow::Result<(Report, Opt
     let Origin { folder, state, plugin_dirs, carries_files, graph, secrets } = origin;
     let document = |text: String| Document { path: folder.join("graph.json"), bytes: text.into_bytes() };
     let (graph, secrets) = (document(graph), secrets.map(document));
-    let mut files = native::read::carried(&graph);
+    let files = native::read::carried(&graph);
     let request =
         Request::Graph(native::read::Request { graph, secrets, value_files: Vec::new(), parameters: Vec::new() });
     let stack_name = StackName { default: String::new(), given: None };
     let options = Options { stack_name, allowed: Vec::new(), on_refusal: OnRefusal::Nothing };
     let Loaded { report, stack } = pipeline::load_runnable(&request, &files, &Move::default(), &options);
     // A step may write a file that a later one reads.
-    if !carries_files {
-        files = Default::default();
-    }
+    let files = if carries_files { files.unpacked() } else { Default::default() };
     let state = running.state.clone().unwrap_or(state);
     let plugin_dirs = [absolute(&running.plugin_dirs)?, plugin_dirs].concat();
     let project = |stack| Project { stack, files: Box::new(files), folder, state, plugin_dirs, request };
@@ -80,14 +85,17 @@ pub fn restore(origin: Origin, running: &Running) -> anyhow::Result<(Report, Opt
 impl Project {
     /// What a saved plan needs of it. `None` if the report then blocks.
     pub fn origin(&self, report: &mut Report) -> anyhow::Result<Option<Origin>> {
-        let written = pipeline::to_graph(&self.stack, &self.request, None, &*self.files, report);
+        let carried =
+            if let Request::Graph(own) = &self.request { Some(native::read::carried(&own.graph)) } else { None };
+        let files = carried.as_ref().map_or(&*self.files, |carried| carried);
+        let written = pipeline::to_graph(&self.stack, &self.request, None, files, report);
         let mut texts = written.files.into_iter().map(|file| file.content);
         let Some(graph) = texts.next().filter(|_| !report.blocks()) else { return Ok(None) };
         Ok(Some(Origin {
             folder: self.folder.clone(),
             state: std::path::absolute(&self.state)?,
             plugin_dirs: self.plugin_dirs.clone(),
-            carries_files: matches!(self.request, Request::Graph(_)),
+            carries_files: carried.is_some(),
             graph,
             secrets: texts.next(),
         }))

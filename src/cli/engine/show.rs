@@ -7,8 +7,9 @@ use serde_json::{Map, Value, json};
 use similar::{ChangeTag, TextDiff};
 use stackport::diagnostics::{Diagnostic, FileId, Sources, Span};
 use stackport::engine::events::Operation;
-use stackport::engine::{Action, Difference, Explained, Explanation, Goal, Shown};
+use stackport::engine::{Action, Difference, Explained, Explanation, Goal, Listed, Shown};
 use stackport::eval::Val;
+use stackport::model::Moment;
 use stackport::provider;
 
 use crate::cli::draw;
@@ -102,9 +103,22 @@ fn differences_json(differences: &[Difference]) -> Value {
     differences.iter().map(each).collect()
 }
 
-fn paragraph(first: &str, reasons: &[String], differences: &[Difference]) -> String {
+fn provisioner_lines(Listed { kind, when, lines }: &Listed) -> Vec<String> {
+    let heading = format!("{} {kind}:", if *when == Moment::Destroy { "first runs" } else { "runs" });
+    match lines.as_slice() {
+        [line] => vec![format!("{heading} {line}")],
+        _ => [heading].into_iter().chain(lines.iter().map(|line| format!("  {line}"))).collect(),
+    }
+}
+
+fn provisioner_json(Listed { kind, when, lines }: &Listed) -> Value {
+    json!({ "kind": kind, "when": if *when == Moment::Destroy { "destroy" } else { "create" }, "lines": lines })
+}
+
+fn paragraph(first: &str, reasons: &[String], differences: &[Difference], provisioners: &[Listed]) -> String {
     let reasons = reasons.iter().map(|reason| format!("because {reason}"));
     let lines = reasons.chain(differences.iter().flat_map(difference_lines));
+    let lines = lines.chain(provisioners.iter().flat_map(provisioner_lines));
     let lines: String = lines.map(|line| format!("    {}\n", draw::printable(&line))).collect();
     format!("{}\n{lines}\n", draw::printable(first))
 }
@@ -123,7 +137,7 @@ impl<'a> Page<'a> {
 
     fn item_text(&self, heading: &str, item: &Explained) -> String {
         let place = self.place(item.span).map(|(file, line)| format!("  ({file}:{line})")).unwrap_or_default();
-        paragraph(&format!("{heading} {}{place}", item.address), &item.reasons, &item.differences)
+        paragraph(&format!("{heading} {}{place}", item.address), &item.reasons, &item.differences, &item.provisioners)
     }
 
     fn counts(&self) -> [(&'static str, usize); 7] {
@@ -155,7 +169,7 @@ impl<'a> Page<'a> {
         let mut text: String = drift.iter().filter(matters).map(|item| self.item_text(outside(item), item)).collect();
         text.extend(items.iter().filter(|item| item.matters()).map(|item| self.item_text(heading(item), item)));
         if !outputs.is_empty() {
-            text += &paragraph("Outputs", &[], outputs);
+            text += &paragraph("Outputs", &[], outputs, &[]);
         }
         let counts = self.counts().into_iter().enumerate().filter(|(place, (_, count))| *place < 3 || *count > 0);
         let counts: Vec<_> = counts.map(|(_, (verb, count))| format!("{count} to {verb}")).collect();
@@ -177,6 +191,7 @@ impl<'a> Page<'a> {
                 "imported": item.is_imported,
                 "place": self.place(item.span).map(|(file, line)| json!({ "file": file, "line": line })),
                 "attributes": differences_json(&item.differences),
+                "provisioners": item.provisioners.iter().map(provisioner_json).collect::<Value>(),
             })
         };
         let parts = [

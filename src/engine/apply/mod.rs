@@ -1,6 +1,7 @@
 //! Carries a plan out. It walks the stack again, so that each instance gets the values of those before it.
 
 mod order;
+mod provisioners;
 mod steps;
 
 use std::cell::RefCell;
@@ -65,6 +66,7 @@ impl Engine<'_> {
 
 impl Applier<'_> {
     async fn run(&self) -> Option<()> {
+        self.move_host_keys()?;
         self.walk.start_functions().await?;
         let mut roots = Vec::from_iter((self.plan.goal() == Goal::Build).then_some(Job::Module(ROOT)));
         for (place, item) in self.plan.items.iter().enumerate() {

@@ -7,6 +7,8 @@ use super::Applier;
 use crate::engine::address::ObjectId;
 use crate::engine::events::{Event, Operation};
 use crate::engine::plan::{Action, Item};
+use crate::engine::provisioning::Provisioning;
+use crate::engine::schedule::Jobs;
 use crate::engine::state::{Dependencies, Record, Step};
 use crate::engine::walk::Instance;
 use crate::eval::Val;
@@ -141,6 +143,19 @@ impl Applier<'_> {
         if succeeded {
             record.dependencies = Rc::clone(&block.dependencies);
         }
+        let provisioning = Provisioning::after_adding(instance, &object.value);
+        if succeeded && item.action != Action::Update && !provisioning.provisioners.is_empty() {
+            // It is durably tainted while they run, so that a kill neither forgets it nor takes it for finished.
+            let mut tainted = record.clone();
+            tainted.is_tainted = true;
+            changes.push((item.id.clone(), Some(tainted)));
+            let step = Step { operation: Operation::Add, object: item.id.clone() };
+            let ended = self.store.borrow_mut().end(&step, std::mem::take(&mut changes));
+            self.kept(ended.and(self.forget_host_keys(&item.id)))?;
+            self.settle().await?;
+            self.walk.engine.secrets.borrow_mut().add(&object.value);
+            self.provision(&provisioning, &instance.address, report).await?;
+        }
         changes.push((item.id.clone(), Some(record)));
         Some(Effect { changes, value: succeeded.then_some(object.value) })
     }
@@ -148,7 +163,11 @@ impl Applier<'_> {
     async fn delete(&self, id: &ObjectId, item: &Item, report: &mut Report) -> Option<Effect> {
         let (old, prior) = (self.record(id)?, item.prior.as_ref()?);
         let kind = self.walk.resource_type(self.provider_for(item)?, &id.address, report)?;
+        if let Some(provisioning) = Provisioning::before_deleting(&self.walk.engine.program, id, &old, &prior.value) {
+            self.provision(&provisioning, &id.address, report).await?;
+        }
         let Applied { object, succeeded } = kind.destroy(prior, report).await;
+        let succeeded = succeeded && self.kept(self.forget_host_keys(id)).is_some();
         let left = object.map(|object| old.updated(&old.provider, kind.store(&object)));
         Some(Effect { changes: vec![(id.clone(), left)], value: succeeded.then(|| prior.value.clone()) })
     }

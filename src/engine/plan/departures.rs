@@ -95,7 +95,8 @@ impl Planner<'_> {
         let reasons = self.moves.origins.get(&id.address).cloned().map(Reason::Moved).into_iter().chain([reason]);
         let item =
             Item::new(id.clone(), Action::Delete, Some(kind.plan_destroy(&prior, report).await?), reasons.collect());
-        self.items.borrow_mut().insert(id.clone(), item);
+        let provisioners = self.list_before_deleting(id, &prior.value)?;
+        self.items.borrow_mut().insert(id.clone(), Item { provisioners, ..item });
         Some(())
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use indexmap::IndexSet;
 
-use super::{Action, Delta, Item, Plan, Reason};
+use super::{Action, Delta, Item, Listed, Plan, Reason};
 use crate::diagnostics::Span;
 use crate::engine::Engine;
 use crate::engine::secrets::Secrets;
@@ -27,6 +27,8 @@ pub struct Explained {
     pub moved_from: Option<String>,
     pub is_imported: bool,
     pub differences: Vec<Difference>,
+    /// In the order in which they would run.
+    pub provisioners: Vec<Listed>,
     pub span: Span,
 }
 
@@ -96,14 +98,14 @@ impl Engine<'_> {
             (_, Some(expected)) => self.differences(&Val::null(), expected, &[], false),
             _ => Vec::new(),
         };
-        let origin = |reason: &Reason| if let Reason::Moved(from) = reason { Some(from.to_string()) } else { None };
         Explained {
             address: item.id.to_string(),
             action: item.action,
             reasons: item.reasons.iter().map(Reason::to_string).collect(),
-            moved_from: item.reasons.iter().find_map(origin),
+            moved_from: item.moved_from.clone(),
             is_imported: item.reasons.iter().any(|reason| matches!(reason, Reason::Imported(_))),
             differences,
+            provisioners: item.provisioners.clone(),
             span: self.program.span_of(&item.id.address),
         }
     }

@@ -8,6 +8,7 @@ use super::{Action, Delta, Goal, Item, Reason, Recalled};
 use crate::diagnostics::{Code, Diagnostic};
 use crate::engine::address::{InstanceAddress, ObjectId, Pattern, Segment, segments};
 use crate::engine::program::{Block, Program};
+use crate::engine::provisioning::Provisioning;
 use crate::engine::state::{Dependencies, Record};
 use crate::engine::walk::{Instance, key_of};
 use crate::eval::{self, Val};
@@ -115,10 +116,16 @@ impl Planner<'_> {
         if action != Action::None && action != Action::Add {
             self.altered.borrow_mut().insert(instance.spot);
         }
-        let value = change.after.clone();
+        let (value, mut provisioners) = (change.after.clone(), Vec::new());
+        if let Some(prior) = prior.as_ref().filter(|_| action == Action::DeleteThenAdd) {
+            provisioners = self.list_before_deleting(&id, &prior.value)?;
+        }
+        if action.builds() && action != Action::Update {
+            provisioners.extend(self.list(&Provisioning::after_adding(instance, &value), address)?);
+        }
         self.items
             .borrow_mut()
-            .insert(id.clone(), Item { change: Some(change), ..Item::new(id, action, prior, reasons) });
+            .insert(id.clone(), Item { change: Some(change), provisioners, ..Item::new(id, action, prior, reasons) });
         self.walk.conclude(instance, value, report)
     }
 

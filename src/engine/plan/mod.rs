@@ -6,9 +6,11 @@ mod imports;
 mod instances;
 mod moves;
 mod planner;
+mod provisioners;
 mod selection;
 
 pub use explain::{Difference, Explained, Explanation, Shown};
+pub use provisioners::Listed;
 pub use selection::Selection;
 
 use std::collections::BTreeMap;
@@ -78,8 +80,12 @@ pub struct Item {
     pub prior: Option<Object>,
     /// What the provider plans, for an instance that stays or comes.
     pub change: Option<Change>,
+    /// Its address until now.
+    pub moved_from: Option<String>,
     #[serde(skip)]
     reasons: Vec<Reason>,
+    #[serde(skip)]
+    provisioners: Vec<Listed>,
     /// What is known of a data source that is read later.
     #[serde(skip)]
     expected: Option<Val>,
@@ -122,7 +128,9 @@ enum Reason {
 
 impl Item {
     fn new(id: ObjectId, action: Action, prior: Option<Object>, reasons: Vec<Reason>) -> Self {
-        Self { id, action, prior, change: None, reasons, expected: None }
+        let origin = |reason: &Reason| if let Reason::Moved(from) = reason { Some(from.to_string()) } else { None };
+        let moved_from = reasons.iter().find_map(origin);
+        Self { id, action, prior, change: None, moved_from, reasons, provisioners: Vec::new(), expected: None }
     }
 }
 

@@ -61,10 +61,7 @@ pub fn refusals(sites: &[Site]) -> Vec<Diagnostic> {
                 StateChangeKind::Import(_) if site.caller.is_some() => {
                     found.push(not_run(change.span, "`import` in a module", "move it to the root module"));
                 }
-                StateChangeKind::Removed(removed) => {
-                    found.extend(removed.provisioners.iter().map(|own| not_run(own.span, "provisioners", USE_TOFU)));
-                }
-                StateChangeKind::Import(_) | StateChangeKind::Moved { .. } => {}
+                StateChangeKind::Import(_) | StateChangeKind::Removed(_) | StateChangeKind::Moved { .. } => {}
             }
         }
     }
@@ -96,15 +93,12 @@ fn in_item(item: &Item) -> Vec<Diagnostic> {
         Item::Resource(resource) if resource.address.mode == Mode::Ephemeral => {
             vec![not_run(resource.span, "ephemeral resources", USE_TOFU)]
         }
-        Item::Resource(resource) => {
-            resource.provisioners.iter().map(|own| not_run(own.span, "provisioners", USE_TOFU)).collect()
-        }
         Item::Call(call) if call.module.is_none() => {
             let cause = format!("`module.{}` is not installed", call.label);
             vec![Diagnostic::error(Code::NotInstalled, call.span, cause).cure("fetch it with `tofu get`")]
         }
         Item::Gap(gap) => vec![not_run(gap.span, "this, which no provider has a counterpart of", "remove it")],
-        Item::Call(_) | Item::Local(_) => Vec::new(),
+        Item::Resource(_) | Item::Call(_) | Item::Local(_) => Vec::new(),
     }
 }
 

@@ -22,6 +22,8 @@ mod text;
 mod time;
 mod yaml;
 
+pub use time::duration;
+
 use num_bigint::BigInt;
 
 use super::Scope;

@@ -50,8 +50,8 @@ impl Call<'_> {
     }
 }
 
-/// In nanoseconds.
-fn duration(text: &str) -> Option<i64> {
+/// Go's way to write one, such as `1h30m`, in nanoseconds.
+pub fn duration(text: &str) -> Option<i64> {
     let is_numeric = |next: char| next.is_ascii_digit() || next == '.';
     let mut rest = Some(text.strip_prefix(['-', '+']).unwrap_or(text)).filter(|rest| !rest.is_empty())?;
     if rest == "0" {

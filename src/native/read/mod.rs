@@ -177,7 +177,7 @@ fn files<'a>(fields: &mut Fields<'a>, graph: &Path) -> Read<'a, Carried> {
         fields.done((path, Content { bytes, is_private, is_executable }))
     };
     let files = fields.entries("files")?.into_iter().map(content).collect::<Read<_>>()?;
-    Ok(Carried { graph: graph.to_owned(), files, folders: fields.list("folders", Json::text)? })
+    Ok(Carried { graph: graph.to_owned(), files, folders: fields.list("folders", Json::text)?, is_unpacked: false })
 }
 
 /// Whether a path is relative, and has `..` only at its start. Results are written to such paths.
