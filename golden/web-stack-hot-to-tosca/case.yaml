@@ -1,2 +1,2 @@
 to: tosca
-flags: [--allow, drop-arguments]
+flags: [--allow, "drop-arguments,default-rules"]

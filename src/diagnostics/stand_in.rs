@@ -10,6 +10,7 @@ pub enum StandIn {
     LooseRandom,
     FloatingIpAddress,
     SharedGateway,
+    DefaultRules,
     FixedInputs,
     LookupAsInput,
     FileAsInput,
@@ -21,7 +22,7 @@ pub enum StandIn {
 }
 
 impl StandIn {
-    pub const ALL: [Self; 16] = [
+    pub const ALL: [Self; 17] = [
         Self::LooseOutputs,
         Self::ConfigAsText,
         Self::ApplyUserData,
@@ -30,6 +31,7 @@ impl StandIn {
         Self::LooseRandom,
         Self::FloatingIpAddress,
         Self::SharedGateway,
+        Self::DefaultRules,
         Self::FixedInputs,
         Self::LookupAsInput,
         Self::FileAsInput,
@@ -50,6 +52,7 @@ impl StandIn {
             Self::LooseRandom => "loose-random",
             Self::FloatingIpAddress => "floating-ip-address",
             Self::SharedGateway => "shared-gateway",
+            Self::DefaultRules => "default-rules",
             Self::FixedInputs => "fixed-inputs",
             Self::LookupAsInput => "lookup-as-input",
             Self::FileAsInput => "file-as-input",
@@ -72,6 +75,7 @@ impl StandIn {
             Self::LooseRandom => "draws from the same characters with the nearest minimum counts",
             Self::FloatingIpAddress => "adds a variable that takes the floating IP's address",
             Self::SharedGateway => "lets all servers reach the internet as far as their security groups allow",
+            Self::DefaultRules => "keeps those rules, which can make the firewall wider",
             Self::FixedInputs => "writes the template for the given or default value, and for no other",
             Self::LookupAsInput => "adds a parameter that takes what was looked up",
             Self::FileAsInput => "adds a parameter that takes the file's content",

@@ -179,3 +179,10 @@ fn the_example_builds_what_its_conversion_does() {
     project.run("convert blueprint.yaml --to terraform -o out").exits(0);
     project.run("diff blueprint.yaml out").exits(0);
 }
+
+#[test]
+fn a_blank_number_of_instances_builds_one() {
+    let body = "inputs:\n  n: {default: ''}\nnode_templates:\n  \
+        ip: {type: HuaweiCloud.VPC.EIP, properties: {instances: {get_input: n}, publicIP: {type: 5_bgp}}}\n";
+    project(body).run("eval b.yaml").exits(0).prints("huaweicloud_vpc_eip.ip[0]").hides("huaweicloud_vpc_eip.ip[1]");
+}

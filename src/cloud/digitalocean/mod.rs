@@ -1,4 +1,4 @@
-//! DigitalOcean as a source, by the documentation of terraform-provider-digitalocean.
+//! DigitalOcean as a source, in the vocabulary of terraform-provider-digitalocean. No schema of it checks this table.
 
 mod balancer;
 mod rules;

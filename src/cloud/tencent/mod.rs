@@ -1,4 +1,4 @@
-//! Tencent Cloud as a source, by the documentation of terraform-provider-tencentcloud.
+//! Tencent Cloud as a source, in the vocabulary of terraform-provider-tencentcloud. No schema of it checks this table.
 
 mod balancer;
 mod rules;

@@ -127,7 +127,8 @@ impl<'a> Scope<'a> {
         let (site, span) = (draft.site.clone(), draft.node.span);
         let counted = mapping.properties.iter().find(|row| matches!(row.target, Target::Count));
         if let Some(count) = counted.and_then(|row| self.property(&site, row.name)) {
-            draft.repeat(count);
+            // A blank input leaves the property out.
+            draft.repeat(count.or_else(Expr::integer(1)));
         }
         draft.resource.body = self.body(&site, mapping.properties);
         for (argument, value) in mapping.fixed {

@@ -2,7 +2,7 @@
 
 use super::conditions::conjuncts;
 use super::scope::Scope;
-use crate::diagnostics::{Code, Span};
+use crate::diagnostics::{Code, Diagnostic, Span, StandIn};
 use crate::model::{Entry, Expr, ExprKind, Repetition, Resource};
 use crate::raising::Raising;
 use crate::raising::collections::items;
@@ -110,10 +110,11 @@ impl Fields {
                     );
                 }
                 "region" => scope.drop_argument(span, "AOS builds every node in the stack's own region"),
-                "delete_default_rules" => scope.drop_argument(
-                    span,
-                    "AOS cannot remove a new group's own rules, which let all traffic out and the group's members in",
-                ),
+                "delete_default_rules" => {
+                    let cause = "AOS cannot remove a new group's own rules, which let all traffic out and the group's members in";
+                    let loss = Diagnostic::loss(Code::UnsupportedProperty, span, cause).cure("convert to Terraform instead");
+                    scope.tell(loss.stand_in(StandIn::DefaultRules));
+                }
                 _ => scope.drop_argument(span, format!("{owner} has no known property for `{name}`")),
             }
         }
