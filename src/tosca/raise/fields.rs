@@ -112,7 +112,8 @@ impl Fields {
                 "region" => scope.drop_argument(span, "AOS builds every node in the stack's own region"),
                 "delete_default_rules" => {
                     let cause = "AOS cannot remove a new group's own rules, which let all traffic out and the group's members in";
-                    let loss = Diagnostic::loss(Code::UnsupportedProperty, span, cause).cure("convert to Terraform instead");
+                    let loss =
+                        Diagnostic::loss(Code::UnsupportedProperty, span, cause).cure("convert to Terraform instead");
                     scope.tell(loss.stand_in(StandIn::DefaultRules));
                 }
                 _ => scope.drop_argument(span, format!("{owner} has no known property for `{name}`")),
