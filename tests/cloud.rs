@@ -39,6 +39,23 @@ fn assert_passes(command: &mut Command) {
 }
 
 #[test]
+fn an_input_that_the_change_adds_takes_a_value() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::copy(in_repository("golden/web-stack-hot-to-terraform/template.yaml"), folder.path().join("t.yaml")).unwrap();
+    let convert = |values: &str| {
+        run(folder.path(), &format!("convert t.yaml --to terraform --cloud huawei --allow all -o out {values}"))
+    };
+    for (values, cause) in [("-P bandwidth=wide", "takes a number"), ("-P bandwith=5", "no such parameter")] {
+        let output = convert(values);
+        assert!(!output.status.success() && said(&output).contains(cause), "{}", said(&output));
+    }
+    let output = convert("-P bandwidth=5 -P key_name=mine");
+    assert!(output.status.success(), "{}", said(&output));
+    let given = fs::read_to_string(folder.path().join("out/terraform.tfvars")).unwrap();
+    assert!(given.contains("bandwidth = 5\n") && given.contains("\"mine\""), "{given}");
+}
+
+#[test]
 #[ignore = "needs ../shared/corpus and ../shared/oracle/tf-check"]
 fn most_deployable_templates_move_to_huawei() {
     let corpus = in_repository("../shared/corpus");

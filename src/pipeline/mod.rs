@@ -1,6 +1,10 @@
 //! The stages in their order: read, check, lower, tidy, and for each target its own way to files.
 
+mod moving;
+
 use std::path::PathBuf;
+
+pub use moving::Move;
 
 use crate::cloud::{self, Cloud};
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Severity, Sources, Span, StandIn};
@@ -11,6 +15,7 @@ use crate::hot::template::{Bundle, Version};
 use crate::model::Stack;
 use crate::terraform::Configuration;
 use crate::{hot, native, terraform, tidy, tosca};
+use moving::{change_cloud, load_to_move};
 
 /// What the user gave, in one of the dialects.
 #[derive(Clone, Debug)]
@@ -22,6 +27,15 @@ pub enum Request {
 }
 
 impl Request {
+    fn parameters_mut(&mut self) -> &mut Vec<(String, String)> {
+        match self {
+            Self::Hot(request) => &mut request.parameters,
+            Self::Terraform(request) => &mut request.parameters,
+            Self::Tosca(request) => &mut request.parameters,
+            Self::Graph(request) => &mut request.parameters,
+        }
+    }
+
     /// The files of values that the user named.
     fn values(&self) -> Vec<&Document> {
         match self {
@@ -54,15 +68,6 @@ impl Target {
             Self::Hot(_) => Some(Cloud::OpenStack),
         }
     }
-}
-
-/// A change of cloud.
-#[derive(Clone, Debug, Default)]
-pub struct Move {
-    /// `None` leaves the choice to the target.
-    pub to: Option<Cloud>,
-    /// The new cloud's images, flavors and the like.
-    pub map: Option<Document>,
 }
 
 #[derive(Clone, Debug)]
@@ -163,13 +168,13 @@ pub fn load_values(request: &Request, files: &dyn Files, stack_name: StackName) 
 
 /// As `load`, for the engine: on the wanted cloud, and with each module naming its providers. A loss leaves no stack.
 pub fn load_runnable(request: &Request, files: &dyn Files, change: &Move, options: &Options) -> Loaded {
-    let Loaded { mut report, mut stack } = load(request, files, options);
+    let (Loaded { mut report, mut stack }, values) = load_to_move(request, files, change, options);
     if let Some(stack) = &mut stack {
         give_name(stack, &options.stack_name);
         if change.to.is_some() {
             report.add(cloud::strangers(stack), &options.allowed);
         }
-        change_cloud(stack, change, &mut report, options);
+        change_cloud(stack, change, values, &mut report, options);
         if !report.blocks() {
             report.add(
                 terraform::gaps(stack).into_iter().map(|span| unexplained_gap(span, "Terraform")),
@@ -235,12 +240,12 @@ fn load_with(lower: Lowering, request: &Request, files: &dyn Files, options: &Op
 }
 
 pub fn convert(request: &Request, files: &dyn Files, target: Target, change: &Move, options: &Options) -> Conversion {
-    let Loaded { mut report, mut stack } = load(request, files, options);
     let change = Move { to: target.cloud().or(change.to), ..change.clone() };
+    let (Loaded { mut report, mut stack }, values) = load_to_move(request, files, &change, options);
     if target.cloud().is_none() && change.to.is_some() {
         report.add(stack.iter().flat_map(cloud::strangers), &options.allowed);
     }
-    let map = stack.as_mut().and_then(|stack| change_cloud(stack, &change, &mut report, options));
+    let map = stack.as_mut().and_then(|stack| change_cloud(stack, &change, values, &mut report, options));
     let written = stack.map(|stack| match target {
         Target::Terraform => to_terraform(stack, files, &mut report, options),
         Target::Rfs => to_rfs(stack, files, &mut report, options),
@@ -250,16 +255,6 @@ pub fn convert(request: &Request, files: &dyn Files, target: Target, change: &Mo
     });
     let configuration = written.filter(|_| options.on_refusal == OnRefusal::Partial || !report.blocks());
     Conversion { report, configuration, map }
-}
-
-/// Gives the text of the map with all that it lacks, unless the given one has errors.
-pub fn change_cloud(stack: &mut Stack, change: &Move, report: &mut Report, options: &Options) -> Option<String> {
-    let (to, mut found) = (change.to?, Diagnostics::default());
-    let given = change.map.as_ref().map(|map| cloud::Map::read(map, &mut report.sources, &mut found));
-    let is_sound = !found.has_errors();
-    let map = cloud::change(stack, to, given.unwrap_or_default(), &mut found);
-    report.add(found, &options.allowed);
-    is_sound.then(|| map.write(to))
 }
 
 fn to_terraform(mut stack: Stack, files: &dyn Files, report: &mut Report, options: &Options) -> Configuration {
