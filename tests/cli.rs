@@ -14,6 +14,7 @@ mod cli {
     mod json_schema;
     mod native;
     mod picture;
+    mod report;
     mod rfs;
     mod support;
     mod terraform;

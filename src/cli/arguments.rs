@@ -102,6 +102,10 @@ pub struct Check {
     #[arg(long, value_enum, value_name = "TARGET")]
     pub to: Option<Target>,
 
+    /// Write a page for planning the migration: what converts, what each option unlocks, each loss and each graph
+    #[arg(long, value_name = "FILE", requires = "to")]
+    pub report: Option<PathBuf>,
+
     #[command(flatten)]
     pub writing: Writing,
 
@@ -330,6 +334,10 @@ impl Allowed {
         let is_named =
             |stand_in: &StandIn| self.allow.iter().any(|name| name == EVERY_STAND_IN || name == stand_in.name());
         StandIn::ALL.into_iter().filter(is_named).collect()
+    }
+
+    pub fn as_typed(&self) -> Vec<String> {
+        self.allow.iter().map(|name| format!("--allow {name}")).collect()
     }
 }
 

@@ -114,7 +114,7 @@ fn excerpt(level: Level, title: &str, diagnostic: &Diagnostic, sources: &Sources
 }
 
 /// The first line of a span is enough to find it, where a whole resource would bury the message.
-fn first_line(file: &SourceFile, span: Span) -> Option<Range<usize>> {
+pub fn first_line(file: &SourceFile, span: Span) -> Option<Range<usize>> {
     let last = file.text.trim_end().len();
     let Range { start, end } = span.range();
     let start = start.min(last);

@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 use stackport::diagnostics::{Code, Severity, Sources};
 use stackport::graph::draw::{self as picture, MOST_SVG_NODES};
 use stackport::graph::{Cycle, Edge, Graph, Link, Node, NodeId, Use};
-use stackport::model::Repetition;
-use stackport::pipeline::{self, Loaded, OnRefusal, Options};
+use stackport::model::{Repetition, Stack};
+use stackport::pipeline::{self, Loaded, OnRefusal, Options, Report};
 use stackport::terraform::spell;
 
 use super::arguments::{self, Form};
@@ -15,17 +15,8 @@ use super::input::{Opened, Setting};
 use super::{Outcome, console, draw, json};
 
 pub fn run(arguments: &arguments::Graph) -> anyhow::Result<Outcome> {
-    let Opened { request, disk, stack_name } = Setting::load(&arguments.reading)?.open(&arguments.input)?;
-    let options = Options { stack_name, allowed: Vec::new(), on_refusal: OnRefusal::Partial };
-    let Loaded { mut report, stack } = pipeline::load(&request, &*disk, &options);
-    // Notes and losses are about converting, which is not asked for.
-    report.diagnostics.retain(|found| matches!(found.severity, Severity::Warning | Severity::Error));
-
-    // After any mistake but a cycle, edges would be missing.
-    let is_whole = report.diagnostics.iter().all(|found| !found.blocks() || found.code == Code::Cycle);
-    let graph = stack.as_ref().filter(|_| is_whole).map(Graph::of);
-    let graph = graph.and_then(|graph| graph.map_err(|error| report.add([*error], &[])).ok());
-    let graph = graph.filter(|graph| !report.blocks() || !graph.cycles.is_empty());
+    let (mut report, stack) = load(&Setting::load(&arguments.reading)?.open(&arguments.input)?);
+    let graph = drawable(stack.as_ref(), &mut report);
     let outcome = if report.blocks() || graph.is_none() { Outcome::Refused } else { Outcome::Done };
 
     if arguments.format == Form::Json {
@@ -46,6 +37,23 @@ pub fn run(arguments: &arguments::Graph) -> anyhow::Result<Outcome> {
         })?;
     }
     Ok(outcome)
+}
+
+/// The stack with all that does not convert still in it.
+pub fn load(opened: &Opened) -> (Report, Option<Stack>) {
+    let stack_name = opened.stack_name.clone();
+    let options = Options { stack_name, allowed: Vec::new(), on_refusal: OnRefusal::Partial };
+    let Loaded { mut report, stack } = pipeline::load(&opened.request, &*opened.disk, &options);
+    // Notes and losses are about converting, which is not asked for.
+    report.diagnostics.retain(|found| matches!(found.severity, Severity::Warning | Severity::Error));
+    (report, stack)
+}
+
+/// `None` after any mistake but a cycle, since edges would be missing.
+pub fn drawable<'a>(stack: Option<&'a Stack>, report: &mut Report) -> Option<Graph<'a>> {
+    let is_whole = report.diagnostics.iter().all(|found| !found.blocks() || found.code == Code::Cycle);
+    let graph = Graph::of(stack.filter(|_| is_whole)?).map_err(|error| report.add([*error], &[])).ok();
+    graph.filter(|graph| !report.blocks() || !graph.cycles.is_empty())
 }
 
 fn document(graph: &Graph, sources: &Sources) -> Value {

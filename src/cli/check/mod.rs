@@ -1,0 +1,151 @@
+//! `stackport check`.
+
+mod obstacles;
+mod page;
+mod prospect;
+mod search;
+
+use std::path::PathBuf;
+
+use indexmap::IndexSet;
+use serde_json::json;
+use stackport::diagnostics::{Code, Diagnostic, Sources, Span, StandIn};
+use stackport::pipeline::{self, OnRefusal, Options, Report};
+
+use super::arguments::{Check, Dialect, Format, Target};
+use super::draw::Place;
+use super::input::{Opened, Setting};
+use super::{Outcome, console, draw, json};
+use obstacles::{Obstacle, obstacles};
+use page::Page;
+use prospect::Prospect;
+use search::search;
+
+struct Checked {
+    path: PathBuf,
+    report: Report,
+}
+
+/// A conversion that writes nothing.
+struct Attempt<'a> {
+    opened: &'a Opened,
+    target: pipeline::Target,
+    change: &'a pipeline::Move,
+    options: Options,
+}
+
+impl Attempt<'_> {
+    fn with(&self, options: &Options) -> Report {
+        pipeline::convert(&self.opened.request, &*self.opened.disk, self.target, self.change, options).report
+    }
+}
+
+pub fn run(arguments: &Check, format: Format) -> anyhow::Result<Outcome> {
+    let setting = Setting::load(&arguments.reading)?;
+    // Only Heat has environments.
+    let only = arguments.reading.from.or((!arguments.reading.environments.is_empty()).then_some(Dialect::Hot));
+    let change = arguments.to.map(|target| arguments.writing.change(target, false)).transpose()?.unwrap_or_default();
+    arguments.report.as_deref().map(page::refuse_foreign_file).transpose()?;
+    let (mut checked, mut prospects) = (Vec::new(), Vec::new());
+    for input in &arguments.inputs {
+        let found =
+            if input.is_dir() { search(input, &setting, only)? } else { vec![(input.clone(), setting.open(input))] };
+        for (path, opened) in found {
+            let (report, prospect) = match opened {
+                Ok(opened) => check(&opened, arguments, &change),
+                Err(error) => (unreadable(&error), Some(Prospect::UNREADABLE)),
+            };
+            checked.push(Checked { path, report });
+            prospects.extend(prospect);
+        }
+    }
+    if let Some((path, target)) = arguments.report.as_deref().zip(arguments.to) {
+        let accepted = arguments.allowed.as_typed();
+        Page { inputs: &arguments.inputs, target, accepted, checked: &checked, prospects: &prospects }.write(path)?;
+    }
+    let outcome = if checked.iter().any(|each| each.report.blocks()) { Outcome::Refused } else { Outcome::Done };
+    match format {
+        Format::Text => {
+            show_text(&checked, arguments.to)?;
+            arguments.report.iter().for_each(|path| console::tell(&format!("Wrote {}.\n", path.display())));
+        }
+        Format::Json => show_json(&checked, outcome)?,
+    }
+    Ok(outcome)
+}
+
+/// The prospect takes further conversions, so it is found only for a report.
+fn check(opened: &Opened, arguments: &Check, change: &pipeline::Move) -> (Report, Option<Prospect>) {
+    let Some(target) = arguments.to else { return (pipeline::check(&opened.request, &*opened.disk), None) };
+    let (stack_name, allowed) = (opened.stack_name.clone(), arguments.allowed.stand_ins());
+    let options = Options { stack_name, allowed, on_refusal: OnRefusal::Nothing };
+    let attempt = Attempt { opened, target: arguments.writing.target(target), change, options };
+    let report = attempt.with(&attempt.options);
+    let prospect = arguments.report.is_some().then(|| Prospect::of(&attempt, &report));
+    (report, prospect)
+}
+
+fn unreadable(error: &anyhow::Error) -> Report {
+    Report::new(Sources::default(), [Diagnostic::error(Code::UnreadableFile, Span::NONE, format!("{error:#}"))])
+}
+
+fn show_text(checked: &[Checked], target: Option<Target>) -> anyhow::Result<()> {
+    // A nested template is met once by itself and again through each template that uses it.
+    let mut seen = IndexSet::new();
+    let mut shown = Vec::new();
+    for Checked { path, report } in checked {
+        for diagnostic in &report.diagnostics {
+            let place = Place::of(diagnostic.span, &report.sources).ok_or(path);
+            if seen.insert((place, diagnostic.severity, &diagnostic.cause)) {
+                console::tell(&draw::diagnostic(diagnostic, &report.sources));
+                shown.push(diagnostic);
+            }
+        }
+    }
+
+    let (passes, fails) = if target.is_some() { ("converts", "blocked") } else { ("valid", "invalid") };
+    let mut lines = Vec::new();
+    for Checked { path, report } in checked {
+        let verdict = if report.blocks() { fails } else { passes };
+        let tally = draw::tally(report.diagnostics.iter()).map(|tally| format!(" ({tally})")).unwrap_or_default();
+        lines.push(format!("{}: {verdict}{tally}", path.display()));
+    }
+    if checked.len() > 1 {
+        let passing = checked.iter().filter(|each| !each.report.blocks()).count();
+        let verb = if target.is_some() { "convert" } else { "are valid" };
+        let tally = draw::tally(shown.iter().copied()).map(|tally| format!(" ({tally})")).unwrap_or_default();
+        lines.extend([String::new(), format!("{passing} of {} templates {verb}{tally}.", checked.len())]);
+        lines.extend(obstacle_table(&obstacles(checked)));
+    }
+    console::result(&lines.iter().map(|line| draw::printable(line) + "\n").collect::<String>())
+}
+
+fn obstacle_table(obstacles: &[Obstacle]) -> Vec<String> {
+    if obstacles.is_empty() {
+        return Vec::new();
+    }
+    let row =
+        |count: &str, code: &str, allow: &str, example: &str| format!("{count:>6}  {code:<22} {allow:<16} {example}");
+    let rows = obstacles.iter().map(|obstacle| {
+        let allow = obstacle.stand_in.map_or("", StandIn::name);
+        row(&obstacle.templates.len().to_string(), obstacle.code.name(), allow, &obstacle.example)
+    });
+    [String::new(), row("Blocks", "Loss", "--allow", "Example")].into_iter().chain(rows).collect()
+}
+
+fn show_json(checked: &[Checked], outcome: Outcome) -> anyhow::Result<()> {
+    let template = |Checked { path, report }: &Checked| json!({ "path": path.to_string_lossy(), "ok": !report.blocks(), "diagnostics": json::diagnostics(report) });
+    let loss = |obstacle: Obstacle| {
+        json!({
+            "code": obstacle.code.name(),
+            "stand_in": obstacle.stand_in.map(StandIn::name),
+            "templates": obstacle.templates.len(),
+            "example": obstacle.example,
+        })
+    };
+    console::document(&json!({
+        "ok": outcome == Outcome::Done,
+        "templates": checked.iter().map(template).collect::<Vec<_>>(),
+        "losses": obstacles(checked).into_iter().map(loss).collect::<Vec<_>>(),
+    }))
+}
