@@ -32,6 +32,8 @@ pub mod provider;
 pub mod provision;
 pub mod raising;
 
+pub mod openstack;
+
 pub mod engine;
 pub mod hot;
 pub mod native;

@@ -22,6 +22,7 @@ mod value;
 
 pub use change::{Action, Applied, Change, Force, Request};
 pub use config::Config;
+pub(crate) use find::tls;
 pub use find::{Finder, Installation, Installed, Origin, Package, Requirement, Source, Version};
 pub use kind::{DataSource, EphemeralType, Kind, ResourceType};
 pub use object::{Attributes, Object, Stored};

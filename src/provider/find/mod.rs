@@ -14,6 +14,7 @@ use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
 pub use install::{Installation, Installed, Origin};
+pub(crate) use registry::tls;
 pub use semver::Version;
 pub use source::Source;
 

@@ -9,7 +9,7 @@ use semver::Version;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use ureq::http::{Response, Uri};
-use ureq::tls::{RootCerts, TlsConfig};
+use ureq::tls::{RootCerts, TlsConfig, TlsConfigBuilder};
 use ureq::{Agent, Body, ResponseExt};
 
 use super::{Source, platform};
@@ -73,16 +73,9 @@ impl Release {
 
 impl Registry {
     pub fn discover(source: &Source) -> Result<Self, String> {
-        #[expect(
-            deprecated,
-            reason = "`ring` has no post-quantum key exchange, but the other takes minutes to compile"
-        )]
-        let tls = TlsConfig::builder()
-            .root_certs(RootCerts::PlatformVerifier)
-            .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
         let config = Agent::config_builder()
             .https_only(true)
-            .tls_config(tls.build())
+            .tls_config(tls().build())
             .user_agent(concat!("stackport/", env!("CARGO_PKG_VERSION")))
             .timeout_connect(Some(PATIENCE))
             .timeout_per_read(Some(PATIENCE));
@@ -152,6 +145,14 @@ impl Registry {
         let page = serde_json::from_slice(&text).map_err(|_| failed(address, "this is not a registry's answer"))?;
         Ok((page, response.get_uri().clone()))
     }
+}
+
+/// What every client of ours starts from.
+#[expect(deprecated, reason = "`ring` has no post-quantum key exchange, but the other takes minutes to compile")]
+pub fn tls() -> TlsConfigBuilder {
+    TlsConfig::builder()
+        .root_certs(RootCerts::PlatformVerifier)
+        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
 }
 
 fn content(response: &mut Response<Body>) -> Result<Vec<u8>, ureq::Error> {
