@@ -17,6 +17,9 @@ resources:
         site: {get_attr: [site, value]}
         hosts:
           yaql: {expression: $.data.len(), data: {get_param: hosts}}
+  probe:
+    type: OS::Heat::TestResource
+    properties: {value: {get_attr: [site, value]}}
   unused_hook:
     type: OS::Heat::None
     properties: {anything: goes}
@@ -24,4 +27,5 @@ resources:
 outputs:
   site: {value: {get_attr: [settings, value, site]}}
   settings: {value: {get_attr: [settings, value]}}
+  probed: {value: {get_attr: [probe, output]}}
   nothing: {value: {get_attr: [unused_hook, result]}}

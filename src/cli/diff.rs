@@ -29,7 +29,11 @@ pub fn run(arguments: &Diff, format: Format) -> anyhow::Result<Outcome> {
     let [opened_a, opened_b] = open(arguments)?;
     let load = |opened: &Opened| {
         let (stack_name, allowed) = (opened.stack_name.clone(), arguments.allowed.stand_ins());
-        pipeline::load(&opened.request, &*opened.disk, &Options { stack_name, allowed, on_refusal: OnRefusal::Nothing })
+        pipeline::load_source(
+            &opened.request,
+            &*opened.disk,
+            &Options { stack_name, allowed, on_refusal: OnRefusal::Nothing },
+        )
     };
     let [Loaded { report: report_a, stack: a }, Loaded { report: report_b, stack: b }] =
         [&opened_a, &opened_b].map(load);

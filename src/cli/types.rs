@@ -52,8 +52,10 @@ fn show_all(format: Format) -> anyhow::Result<()> {
         return console::document(&json!({ "ok": true, "types": all }));
     }
     let rows: Vec<_> = all.iter().map(|each| (each.name.as_str(), becomes(each))).collect();
-    let converted = all.iter().filter(|each| each.becomes.is_some()).count();
-    console::result(&format!("{}\n{converted} of {} types convert.\n", columns("", &rows), all.len()))
+    let stood_in = all.iter().filter(|each| each.stand_in.is_some()).count();
+    let converted = all.iter().filter(|each| each.becomes.is_some() && each.stand_in.is_none()).count();
+    let total = format!("{converted} of {} types convert, and {stood_in} more have a stand-in.", all.len());
+    console::result(&format!("{}\n{total}\n", columns("", &rows)))
 }
 
 fn show_one((coverage, parts): (Coverage, Parts), format: Format) -> anyhow::Result<()> {
@@ -63,6 +65,7 @@ fn show_one((coverage, parts): (Coverage, Parts), format: Format) -> anyhow::Res
             "type": coverage.name,
             "becomes": coverage.becomes,
             "converted_as": coverage.converted_as,
+            "stand_in": coverage.stand_in,
             "properties": parts.properties,
             "attributes": parts.attributes,
         }));
@@ -73,7 +76,11 @@ fn show_one((coverage, parts): (Coverage, Parts), format: Format) -> anyhow::Res
 
 fn becomes(coverage: &Coverage) -> String {
     let becomes = coverage.becomes.unwrap_or(LOSS);
-    coverage.converted_as.map_or_else(|| becomes.to_owned(), |successor| format!("{becomes}, as {successor}"))
+    match (coverage.converted_as, coverage.stand_in) {
+        (Some(successor), _) => format!("{becomes}, as {successor}"),
+        (None, Some(stand_in)) => format!("with --allow {stand_in}: {becomes}"),
+        (None, None) => becomes.to_owned(),
+    }
 }
 
 fn section(title: &str, parts: &[Part]) -> String {

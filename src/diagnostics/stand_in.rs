@@ -9,6 +9,8 @@ pub enum StandIn {
     DropProperties,
     LooseRandom,
     FloatingIpAddress,
+    FixedSizeGroups,
+    LbaasAsOctavia,
     SharedGateway,
     DefaultRules,
     FixedInputs,
@@ -22,7 +24,7 @@ pub enum StandIn {
 }
 
 impl StandIn {
-    pub const ALL: [Self; 17] = [
+    pub const ALL: [Self; 19] = [
         Self::LooseOutputs,
         Self::ConfigAsText,
         Self::ApplyUserData,
@@ -30,6 +32,8 @@ impl StandIn {
         Self::DropProperties,
         Self::LooseRandom,
         Self::FloatingIpAddress,
+        Self::FixedSizeGroups,
+        Self::LbaasAsOctavia,
         Self::SharedGateway,
         Self::DefaultRules,
         Self::FixedInputs,
@@ -51,6 +55,8 @@ impl StandIn {
             Self::DropProperties => "drop-properties",
             Self::LooseRandom => "loose-random",
             Self::FloatingIpAddress => "floating-ip-address",
+            Self::FixedSizeGroups => "fixed-size-groups",
+            Self::LbaasAsOctavia => "lbaas-as-octavia",
             Self::SharedGateway => "shared-gateway",
             Self::DefaultRules => "default-rules",
             Self::FixedInputs => "fixed-inputs",
@@ -74,6 +80,8 @@ impl StandIn {
             Self::DropProperties => "builds the resource without this property",
             Self::LooseRandom => "draws from the same characters with the nearest minimum counts",
             Self::FloatingIpAddress => "adds a variable that takes the floating IP's address",
+            Self::FixedSizeGroups => "keeps each group at the size with which it starts",
+            Self::LbaasAsOctavia => "builds that in Octavia",
             Self::SharedGateway => "lets all servers reach the internet as far as their security groups allow",
             Self::DefaultRules => "keeps those rules, which can make the firewall wider",
             Self::FixedInputs => "writes the template for the given or default value, and for no other",

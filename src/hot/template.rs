@@ -172,7 +172,7 @@ pub struct Resource {
 }
 
 /// What a resource shares with the member of a group.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Definition {
     /// As written, before the registry is applied. Empty if the reader has reported why it leads nowhere.
     pub type_name: Spanned<String>,

@@ -10,6 +10,8 @@ pub struct Coverage {
     pub becomes: Option<&'static str>,
     /// The type that a retired one is converted as.
     pub converted_as: Option<&'static str>,
+    /// The name that `--allow` needs for it.
+    pub stand_in: Option<&'static str>,
 }
 
 /// A property, a field of one (`parent.field`), or an attribute.

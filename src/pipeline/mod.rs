@@ -146,7 +146,20 @@ pub fn check(request: &Request, files: &dyn Files) -> Report {
 
 /// Reads and checks any dialect, and gives it as the model. What was written in Terraform is not tidied.
 pub fn load(request: &Request, files: &dyn Files, options: &Options) -> Loaded {
-    load_with(hot::lower::lower, request, files, options)
+    match options.on_refusal {
+        OnRefusal::Partial => load_source(request, files, options),
+        OnRefusal::Nothing => load_with(hot::lower::lower, request, files, options),
+    }
+}
+
+/// As `load`, with a gap for each resource whose stand-in is not allowed, so that none passes for the source.
+pub fn load_source(request: &Request, files: &dyn Files, options: &Options) -> Loaded {
+    load_with(
+        |bundle, name, found| hot::lower::lower_allowing(&options.allowed, bundle, name, found),
+        request,
+        files,
+        options,
+    )
 }
 
 /// As `load`, for those who want the source's own values. What cannot be converted is unknown, and only a warning.
@@ -204,9 +217,12 @@ pub fn expand<'a>(stack: &'a Stack, files: &dyn Files, report: &mut Report) -> E
     expansion
 }
 
-type Lowering = fn(&Bundle, &StackName, &mut Diagnostics) -> Stack;
-
-fn load_with(lower: Lowering, request: &Request, files: &dyn Files, options: &Options) -> Loaded {
+fn load_with(
+    lower: impl Fn(&Bundle, &StackName, &mut Diagnostics) -> Stack,
+    request: &Request,
+    files: &dyn Files,
+    options: &Options,
+) -> Loaded {
     let (mut sources, mut diagnostics) = Default::default();
     let goes_on = |diagnostics: &Diagnostics| options.on_refusal == OnRefusal::Partial || !diagnostics.has_errors();
     let stack = match request {

@@ -137,3 +137,19 @@ fn modules_that_double_at_each_level_meet_a_limit() {
     let run = Project::of(&format!("{}{levels}--- m24/main.tf\nlocals {{ a = 1 }}\n", calls("./m0"))).run("graph .");
     assert!(run.status == 1 && run.stderr.contains("error[limit]"), "{}", run.stderr);
 }
+
+#[test]
+fn a_stand_in_does_not_pass_for_the_source() {
+    let project = Project::copy_of(&super::support::in_repository("golden/allow-fixed-size-groups"));
+    let graph = project.run("graph template.yaml --format json").json()["graph"].take();
+    let types: Vec<&str> = items(&graph["nodes"]).iter().filter_map(|node| node["type"].as_str()).collect();
+    for kept in
+        ["OS::Heat::AutoScalingGroup", "OS::Heat::ScalingPolicy", "OS::Aodh::GnocchiAggregationByResourcesAlarm"]
+    {
+        assert!(types.contains(&kept), "{kept} is not among {types:?}");
+    }
+    let outputs = project.run("eval template.yaml --format json").json()["outputs"].take();
+    for name in ["grow_url", "size"] {
+        assert_eq!(outputs[name], json!({ "$unknown": "(unknown)" }));
+    }
+}

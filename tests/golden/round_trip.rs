@@ -13,7 +13,7 @@ use crate::{Case, ENVIRONMENT, RESULT, TEMPLATE, assert_passes, project, said};
 const BACK: &str = "back";
 
 /// The cases that Terraform says in a way for which HOT has no form without a stand-in.
-const ONE_WAY: [&str; 2] = ["groups-removal", "keystone"];
+const ONE_WAY: [&str; 4] = ["aws", "aws-buckets", "groups-removal", "keystone"];
 
 /// A copy of a case, with its round trip in [`BACK`].
 struct Trip {

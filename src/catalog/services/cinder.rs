@@ -9,6 +9,7 @@ pub const QOS_SPECS: Object = Object::new("QoS specification", "openstack_blocks
 pub const VOLUME: &str = "openstack_blockstorage_volume_v3";
 pub const QOS_ASSOCIATION: &str = "openstack_blockstorage_qos_association_v3";
 pub const VOLUME_TYPE_ACCESS: &str = "openstack_blockstorage_volume_type_access_v3";
+pub const ATTACHMENT: &str = "openstack_compute_volume_attach_v2";
 
 pub const TYPES: &[Mapping] = &[
     Mapping {
@@ -50,7 +51,7 @@ pub const TYPES: &[Mapping] = &[
             P::same("volume_id"),
             P::renamed("mountpoint", "device").converted(Conversion::UnlessEmpty),
         ],
-        ..Mapping::new("OS::Cinder::VolumeAttachment", "openstack_compute_volume_attach_v2")
+        ..Mapping::new("OS::Cinder::VolumeAttachment", ATTACHMENT)
     },
     Mapping {
         properties: &[

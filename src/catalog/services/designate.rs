@@ -6,6 +6,7 @@ pub const ZONE: Object = Object::new("zone", "openstack_dns_zone_v2");
 
 pub const TYPES: &[Mapping] = &[
     Mapping {
+        retired: &["OS::Designate::Domain"],
         properties: &[
             P::same("name"),
             P::same("description"),

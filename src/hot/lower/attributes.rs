@@ -6,11 +6,11 @@ use super::frame::Frame;
 use super::functions;
 use super::resource::{Built, Handle, Subject};
 use super::scope::Scope;
-use super::services;
+use super::{scaling, services};
 use crate::catalog::Form;
 use crate::catalog::neutron::FLOATING_IP;
 use crate::catalog::nova::SERVER;
-use crate::diagnostics::{Code, Span};
+use crate::diagnostics::{Code, Diagnostic, Span, StandIn};
 use crate::model::{Expr, Type};
 
 /// A `get_attr` on one resource or member.
@@ -57,7 +57,9 @@ impl Scope<'_> {
             return self.lose(Code::UnsupportedAttribute, span, cause, "write the name out, and choose with `if`");
         };
         let query = Query { resource: name, attribute, path, span };
+        let scales = self.template.resources.get(name).is_some_and(|found| scaling::is_group(&found.definition));
         match &handle.removed {
+            Some(removed) if scales => self.scaling_attribute(&handle, removed, query),
             Some(removed) => self.group_attribute(&handle, removed, query),
             None => self.member_attribute(&handle, query),
         }
@@ -69,6 +71,9 @@ impl Scope<'_> {
             (Subject::Module { callee, .. }, None) => callee.interface.outputs.keys().cloned().collect(),
             (Subject::Computed(computed), None) => vec![computed.attribute.to_owned()],
             (Subject::Built(built), None) => built.mapping.attributes.iter().map(|each| each.heat.to_owned()).collect(),
+            (Subject::Offered(offered), None) => {
+                offered.attributes.iter().map(|(name, _)| (*name).to_owned()).collect()
+            }
             _ => Vec::new(),
         };
         let read = |attribute: &String| {
@@ -115,6 +120,10 @@ impl Scope<'_> {
                 }
             },
             Subject::Computed(computed) => computed.id.clone().unwrap_or_else(|| scope.generated_name()),
+            Subject::Offered(offered) => offered.id.clone().unwrap_or_else(|| {
+                scope.inexact(span, format!("the id of `{name}` is Heat's own, and there is none"), Expr::null())
+            }),
+            Subject::Dropped(stand_in) => scope.dropped(*stand_in, &format!("the id of `{name}`"), span),
             Subject::Nothing => scope.random_id(&scope.frame.label.clone()),
             Subject::Missing => Expr::gap(),
         })
@@ -137,13 +146,28 @@ impl Scope<'_> {
                 Some(scope.follow(computed.value.clone(), query.path))
             }
             Subject::Computed(_) => None,
+            Subject::Offered(offered) => {
+                Some(scope.follow(offered.attribute(query.attribute, query.path)?, query.path))
+            }
+            Subject::Dropped(stand_in) => {
+                Some(scope.dropped(*stand_in, &format!("`{}` of `{}`", query.attribute, query.resource), query.span))
+            }
             Subject::Nothing => Some(Expr::null()),
             Subject::Missing => Some(Expr::gap()),
         });
         found.unwrap_or_else(|| {
-            let cause = format!("Terraform has nothing equal to `{}` of `{}`", query.attribute, query.resource);
+            let field =
+                query.path.first().and_then(Expr::as_text).filter(|_| matches!(handle.subject, Subject::Offered(_)));
+            let field = field.map(|field| format!(".{field}")).unwrap_or_default();
+            let cause = format!("Terraform has nothing equal to `{}{field}` of `{}`", query.attribute, query.resource);
             self.inexact(query.span, cause, Expr::null())
         })
+    }
+
+    fn dropped(&mut self, stand_in: StandIn, what: &str, span: Span) -> Expr {
+        let cause = format!("{what} goes with that resource: empty text takes its place");
+        self.report(Diagnostic::loss(Code::UnsupportedAttribute, span, cause).stand_in(stand_in));
+        Expr::text("")
     }
 
     pub fn follow(&mut self, value: Expr, path: &[Expr]) -> Expr {

@@ -1,7 +1,9 @@
 //! What becomes of each of Heat's types, down to its properties and attributes.
 
 use super::services::OWN_TYPES;
+use super::{restated, scaling};
 use crate::catalog::{self, Attribute, Form, Mapping, Property, Target};
+use crate::diagnostics::StandIn;
 use crate::hot::schema::{self, Properties, ResourceType, Shape};
 use crate::lowering::coverage::{Coverage, Fate, Part, Parts};
 
@@ -16,29 +18,54 @@ pub fn of(ty: &ResourceType) -> Coverage {
     let mapping = catalog::mapping(ty.name);
     let own = OWN_TYPES.iter().find(|(name, ..)| *name == ty.name).map(|(_, becomes, _)| *becomes);
     let group = (ty.name == super::group::GROUP).then_some("its member, with count or for_each");
+    let (restated, scaled) = (restated::restatement(ty.name), scaling::becomes(ty.name));
+    let stand_in = restated.and_then(|how| how.stand_in).or(scaled.map(|_| StandIn::FixedSizeGroups));
     Coverage {
+        stand_in: stand_in.map(StandIn::name),
         name: ty.name.to_owned(),
-        becomes: mapping.map(|mapping| mapping.provider).or(own).or(group),
+        becomes: mapping
+            .map(|mapping| mapping.provider)
+            .or(own)
+            .or(group)
+            .or(restated.map(|how| how.becomes))
+            .or(scaled),
         converted_as: mapping.map(|mapping| mapping.heat).filter(|heat| *heat != ty.name),
     }
 }
 
 pub fn parts(ty: &ResourceType) -> Parts {
-    let Some(mapping) = catalog::mapping(ty.name) else {
-        let converts = of(ty).becomes.is_some();
-        let part = |name: &&str| Part {
-            name: (*name).to_owned(),
-            fate: if converts && *name != "show" { Fate::Rewritten } else { Fate::Loss },
-        };
-        return Parts {
-            properties: ty.properties.keys().map(part).collect(),
-            attributes: ty.attributes.iter().map(part).collect(),
-        };
-    };
+    let Some(mapping) = catalog::mapping(ty.name) else { return parts_without_table(ty) };
     let ty = schema::resource_type(mapping.heat).unwrap_or(ty);
     Parts {
         properties: properties(&ty.properties, mapping.properties, "", ""),
         attributes: ty.attributes.iter().map(|name| attribute(mapping, name)).collect(),
+    }
+}
+
+fn parts_without_table(ty: &ResourceType) -> Parts {
+    let ty = schema::former_type(ty.name).unwrap_or(ty);
+    let (converts, scales) = (of(ty).becomes.is_some(), scaling::becomes(ty.name).is_some());
+    let restated = restated::restatement(ty.name);
+    let property = |(name, property): (&&str, &schema::Property)| {
+        let is_lost = restated.is_some_and(|how| how.lost_properties.iter().any(|(lost, _)| lost == name))
+            || (ty.name == "OS::Heat::TestResource" && *name != "value");
+        let fate = match property.replaced_by {
+            _ if !converts || !property.implemented || is_lost => Fate::Loss,
+            Some(new) => Fate::OldSpelling(new),
+            None if scales => scaling::property_fate(ty.name, name),
+            None => Fate::Rewritten,
+        };
+        Part { name: (*name).to_owned(), fate }
+    };
+    let attribute = |name: &&str| {
+        let is_lost = *name == "show"
+            || restated.is_some_and(|how| how.lost_attributes.contains(name))
+            || (scales && scaling::group(ty.name).is_none());
+        Part { name: (*name).to_owned(), fate: if converts && !is_lost { Fate::Rewritten } else { Fate::Loss } }
+    };
+    Parts {
+        properties: ty.properties.iter().map(property).collect(),
+        attributes: ty.attributes.iter().map(attribute).collect(),
     }
 }
 

@@ -1,60 +1,64 @@
 //! `OS::Heat::ResourceGroup`: its member, repeated with `count`, or with `for_each` if some names are skipped.
 
+use std::borrow::Cow;
+
 use super::attributes::Query;
 use super::instances::Instances;
 use super::properties::Properties;
 use super::resource::Handle;
+use super::scaling;
 use super::scope::Scope;
 use super::sequence::Run;
 use crate::diagnostics::{Code, Diagnostic, Span};
-use crate::hot::template::{Definition, Kind};
+use crate::hot::template::{Definition, Kind, Resource};
 use crate::model::{BinaryOp, Comments, Expr, For, Function, Type};
 
 pub const GROUP: &str = "OS::Heat::ResourceGroup";
 
 pub struct Group<'a> {
     /// `None` if it was reported as a loss.
-    pub member: Option<&'a Definition>,
+    pub member: Option<Cow<'a, Definition>>,
     /// The names that the group skips.
     pub removed: Expr,
 }
 
+pub fn size_of(given: Expr) -> Expr {
+    if given.ty().is_text() { given.through(Function::ToNumber) } else { given.commented(Comments::new()) }
+}
+
+fn is_group(definition: &Definition) -> bool {
+    definition.builtin_name() == Some(GROUP) || scaling::is_group(definition)
+}
+
 impl Scope<'_> {
-    /// Sets the frame up for the group's member, if `definition` is a group.
-    pub fn enter_group<'a>(&mut self, definition: &'a Definition) -> Option<Group<'a>> {
+    /// Sets the frame up for the group's member, if `resource` is a group.
+    pub fn enter_group<'a>(&mut self, resource: &'a Resource) -> Option<Group<'a>> {
+        let definition = Some(&resource.definition).filter(|definition| is_group(definition))?;
         let Kind::Builtin(ty) = definition.kind else { return None };
-        if ty.name != GROUP {
-            return None;
+        if let Some(id) = &resource.external_id {
+            self.refuse_external(id);
+            return Some(Group { member: None, removed: Expr::list([]) });
+        }
+        if let Some(group) = scaling::group(ty.name) {
+            return Some(self.enter_scaling_group(group, ty, definition));
         }
         let mut properties = self.properties_of(ty, definition);
-        let size = properties.take(self, "count").unwrap_or_else(Expr::null).or_else(Expr::integer(1));
-        let size = if size.ty().is_text() { size.through(Function::ToNumber) } else { size.commented(Comments::new()) };
+        let size = size_of(properties.take(self, "count").unwrap_or_else(Expr::null).or_else(Expr::integer(1)));
         let placeholder = properties.take(self, "index_var").unwrap_or_else(|| Expr::text("%index%"));
         let removed = self.removed_names(&mut properties);
         // It says how later updates combine their lists of names, and Terraform has only the present list.
         properties.take_given(self, "removal_policies_mode");
-        let written = properties.take_given(self, "resource_def");
+        let mut member = self.written_member(definition, &mut properties, "resource_def");
         properties.finish(self);
-
-        let member = match definition.member.as_deref() {
-            None => Err((
-                written.map_or(Span::NONE, |given| given.span),
-                "a computed `resource_def`",
-                "write the member out",
-            )),
-            Some(member) if matches!(member.kind, Kind::Builtin(inner) if inner.name == GROUP) => Err((
-                member.type_name.span,
-                "a group directly inside a group",
-                "move the inner group into a nested template",
-            )),
-            Some(_) if placeholder.as_text().is_none() => {
-                Err((placeholder.span, "a computed `index_var`", "write it out"))
-            }
-            Some(member) => Ok(member),
-        };
-        let member = member.map_err(|(span, what, cure)| {
-            self.lose(Code::UnsupportedValue, span, format!("{what} cannot be converted"), cure)
-        });
+        if member.is_some() && placeholder.as_text().is_none() {
+            self.lose(
+                Code::UnsupportedValue,
+                placeholder.span,
+                "a computed `index_var` cannot be converted",
+                "write it out",
+            );
+            member = None;
+        }
 
         let members = match removed.as_list() {
             Some([]) => Instances::Counted(size),
@@ -62,7 +66,28 @@ impl Scope<'_> {
         };
         self.frame.instances = members.only_if(self.frame.instances.condition());
         self.frame.placeholder = placeholder.as_text().map(String::from);
-        Some(Group { member: member.ok(), removed })
+        Some(Group { member: member.map(Cow::Borrowed), removed })
+    }
+
+    /// Takes the property that holds the group's member.
+    pub fn written_member<'a>(
+        &mut self,
+        group: &'a Definition,
+        properties: &mut Properties,
+        property: &str,
+    ) -> Option<&'a Definition> {
+        let written = properties.take_given(self, property).map_or(Span::NONE, |given| given.span);
+        let (span, what, cure) = match group.member.as_deref() {
+            None => (written, format!("a computed `{property}`"), "write the member out"),
+            Some(member) if is_group(member) => (
+                member.type_name.span,
+                "a group directly inside a group".to_owned(),
+                "move the inner group into a nested template",
+            ),
+            Some(member) => return Some(member),
+        };
+        self.lose(Code::UnsupportedValue, span, format!("{what} cannot be converted"), cure);
+        None
     }
 
     fn removed_names(&mut self, properties: &mut Properties) -> Expr {

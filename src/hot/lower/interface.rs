@@ -6,7 +6,7 @@ use std::rc::Rc;
 use indexmap::{IndexMap, IndexSet};
 
 use super::inputs::Supplied;
-use crate::diagnostics::{Diagnostic, Diagnostics};
+use crate::diagnostics::{Diagnostic, Diagnostics, StandIn};
 use crate::hot::template::TemplateId;
 use crate::model::{Module, ModuleCall, Reference, Type, Value};
 
@@ -90,6 +90,8 @@ pub enum Inexact {
 #[derive(Debug, Default)]
 pub struct Run {
     pub inexact: Inexact,
+    /// A resource that needs another stand-in than these is left a gap.
+    pub stand_ins: Vec<StandIn>,
     pub diagnostics: Diagnostics,
     pub modules: IndexMap<String, Module>,
     pub callees: HashMap<TemplateId, Rc<Callee>>,
@@ -98,8 +100,8 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn new(inexact: Inexact) -> Self {
-        Self { inexact, ..Self::default() }
+    pub fn new(inexact: Inexact, stand_ins: Vec<StandIn>) -> Self {
+        Self { inexact, stand_ins, ..Self::default() }
     }
 
     /// Records one use of a template, and gives all its uses so far.
@@ -125,7 +127,8 @@ impl Run {
     pub fn start_again(&mut self) -> bool {
         let outdated = self.outdated;
         if outdated {
-            *self = Self { usages: std::mem::take(&mut self.usages), ..Self::new(self.inexact) };
+            *self =
+                Self { usages: std::mem::take(&mut self.usages), ..Self::new(self.inexact, self.stand_ins.clone()) };
         }
         outdated
     }

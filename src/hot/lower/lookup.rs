@@ -115,10 +115,14 @@ impl Scope<'_> {
 
     /// The project that the provider is signed in to.
     pub fn project_id(&mut self) -> Expr {
+        self.auth_scope().attribute("project_id").typed(Type::Id)
+    }
+
+    /// Who the provider is signed in as, and to what.
+    pub fn auth_scope(&mut self) -> Expr {
         let mut body = Body::default();
         body.set("name", Expr::text("current"));
-        let scope = self.add_lookup("openstack_identity_auth_scope_v3", "current", Repetition::Once, body);
-        Expr::from(scope).attribute("project_id").typed(Type::Id)
+        self.add_lookup("openstack_identity_auth_scope_v3", "current", Repetition::Once, body).into()
     }
 
     /// A UUID that Heat would have drawn, kept in the state from the first run on.

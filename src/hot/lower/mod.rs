@@ -20,6 +20,8 @@ mod order;
 mod outputs;
 mod properties;
 mod resource;
+mod restated;
+mod scaling;
 mod scope;
 mod sequence;
 mod services;
@@ -29,7 +31,7 @@ mod ties;
 use std::collections::HashSet;
 
 use super::template::Bundle;
-use crate::diagnostics::{Diagnostics, Span};
+use crate::diagnostics::{Diagnostics, Span, StandIn};
 pub use crate::lowering::StackName;
 use crate::model::{GivenValue, Stack, Value};
 pub use inputs::STACK_NAME_DESCRIPTION;
@@ -40,16 +42,25 @@ pub use services::HIDDEN_PORT_COMMENT;
 
 /// Every loss is reported, and its stand-in or a gap is in the result.
 pub fn lower(bundle: &Bundle, stack_name: &StackName, diagnostics: &mut Diagnostics) -> Stack {
-    lower_with(Inexact::Nearest, bundle, stack_name, diagnostics)
+    lower_allowing(&StandIn::ALL, bundle, stack_name, diagnostics)
+}
+
+/// The same with a gap for each resource whose stand-in is not allowed, for those who show the source.
+pub fn lower_allowing(
+    allowed: &[StandIn],
+    bundle: &Bundle,
+    stack_name: &StackName,
+    diagnostics: &mut Diagnostics,
+) -> Stack {
+    lower_with(Run::new(Inexact::Nearest, allowed.to_vec()), bundle, stack_name, diagnostics)
 }
 
 /// The same with a gap for each attribute that Terraform has only nearly, for those who want Heat's values.
 pub fn lower_exactly(bundle: &Bundle, stack_name: &StackName, diagnostics: &mut Diagnostics) -> Stack {
-    lower_with(Inexact::Gap, bundle, stack_name, diagnostics)
+    lower_with(Run::new(Inexact::Gap, Vec::new()), bundle, stack_name, diagnostics)
 }
 
-fn lower_with(inexact: Inexact, bundle: &Bundle, stack_name: &StackName, diagnostics: &mut Diagnostics) -> Stack {
-    let mut run = Run::new(inexact);
+fn lower_with(mut run: Run, bundle: &Bundle, stack_name: &StackName, diagnostics: &mut Diagnostics) -> Stack {
     // A module is lowered at its first call, for all that its callers are known to pass. A later call may pass more.
     let (mut root, interface) = loop {
         let lowered = Scope::lower(bundle, &bundle.root, &inputs::root_usage(bundle), &mut run);

@@ -15,6 +15,12 @@ pub fn named_by<'a>(expr: &'a Expr, functions: &'a [HeatFunction]) -> impl Itera
     })
 }
 
+/// The resource of which `expr` is the `get_resource`.
+pub fn resource_named(expr: &Expr) -> Option<&str> {
+    let ExprKind::Heat(HeatFunction::GetResource, name) = &expr.kind else { return None };
+    name.first()?.as_text()
+}
+
 /// The resources that Heat builds before this one because it names them.
 pub fn prerequisites(resource: &Resource) -> IndexSet<&str> {
     let exprs = std::iter::once(&resource.definition.properties).chain(&resource.definition.metadata);

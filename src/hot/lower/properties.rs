@@ -224,6 +224,16 @@ impl Properties {
         if self.has(scope, name) { self.take(scope, name) } else { None }
     }
 
+    /// The same for a property whose structure the caller wants to see.
+    pub fn take_given_rare(&mut self, scope: &mut Scope, name: &str) -> Option<Given> {
+        if self.has(scope, name) { self.take_given(scope, name) } else { None }
+    }
+
+    /// Takes all that is left, for a resource whose properties another one reads.
+    pub fn take_all(&mut self) {
+        self.source = Source::Entries(IndexMap::new());
+    }
+
     /// Reports each property that was not taken and that asks for something.
     pub fn finish(self, scope: &mut Scope) {
         match self.source {

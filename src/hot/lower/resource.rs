@@ -1,5 +1,6 @@
 //! Lowers one resource: what every type has in common, and the choice of the code for its type.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use indexmap::IndexSet;
@@ -10,7 +11,7 @@ use super::interface::{Callee, Inexact};
 use super::properties::{Operand, Properties};
 use super::scope::Scope;
 use super::table::Draft;
-use super::{order, services};
+use super::{order, restated, scaling, services};
 use crate::catalog::{self, Mapping};
 use crate::diagnostics::{Code, Diagnostic, Span, StandIn};
 use crate::hot::schema::{self, ResourceType};
@@ -44,6 +45,9 @@ pub enum Subject {
         instance: Expr,
     },
     Computed(Computed),
+    Offered(Offered),
+    /// The stand-in leaves it out, and gives empty text for all that is read of it.
+    Dropped(StandIn),
     /// `OS::Heat::None`.
     Nothing,
     /// It was reported as an error or a loss.
@@ -56,6 +60,22 @@ pub struct Built {
     pub resource: Resource,
     pub instance: Expr,
     pub companions: Vec<Resource>,
+}
+
+/// A resource with no table. What is not listed here is a loss to read.
+#[derive(Debug, Default)]
+pub struct Offered {
+    pub id: Option<Expr>,
+    pub attributes: Vec<(&'static str, Expr)>,
+}
+
+impl Offered {
+    /// `None` also for a field that a map among the attributes had in Heat and lacks here.
+    pub fn attribute(&self, name: &str, path: &[Expr]) -> Option<Expr> {
+        let (_, value) = self.attributes.iter().find(|(known, _)| *known == name)?;
+        let field = path.first().and_then(Expr::as_text).filter(|_| value.as_map().is_some());
+        field.is_none_or(|field| value.entry(field).is_some()).then(|| value.clone())
+    }
 }
 
 /// A resource that exists inside Heat alone, and has one attribute.
@@ -80,11 +100,15 @@ impl Scope<'_> {
         let condition = resource.condition.as_ref().map_or(Expr::bool(true), |condition| self.expression(condition));
         self.frame.instances = Instances::One.only_if(condition);
 
-        let (definition, removed) = match self.enter_group(&resource.definition) {
+        let (definition, removed) = match self.enter_group(resource) {
             Some(group) => (group.member, Some(group.removed)),
-            None => (Some(&resource.definition), None),
+            None => (Some(Cow::Borrowed(&resource.definition)), None),
         };
+        let definition = definition.as_deref();
         let subject = definition.map_or(Subject::Missing, |definition| self.subject(definition, resource));
+        if scaling::is_group(&resource.definition) {
+            restated::join_load_balancers(self, &resource.definition, &subject);
+        }
         if matches!(subject, Subject::Missing) {
             let typed = definition.filter(|member| !member.type_name.value.is_empty()).unwrap_or(&resource.definition);
             let outline = Outline {
@@ -139,8 +163,21 @@ impl Scope<'_> {
         match (catalog::mapping(ty.name), &resource.external_id) {
             (Some(mapping), Some(id)) => self.external(mapping, id),
             (Some(mapping), None) => self.build(mapping, ty, definition, resource),
-            (None, _) => services::lower_unmapped(self, ty, definition),
+            (None, id) => match (restated::restatement(ty.name), id) {
+                (Some(_), Some(id)) => {
+                    self.refuse_external(id);
+                    Subject::Missing
+                }
+                (Some(how), None) => restated::lower(self, how, ty, definition),
+                (None, _) => scaling::lower_part(self, definition)
+                    .unwrap_or_else(|| services::lower_unmapped(self, ty, definition)),
+            },
         }
+    }
+
+    pub fn refuse_external(&mut self, id: &Expr) {
+        let cause = "an existing resource of this type cannot be converted";
+        self.lose(Code::UnsupportedValue, id.span, cause, "pass what is needed of it as parameters");
     }
 
     /// Like Heat, the result fails if the object is not there, where the provider can look for it.
@@ -179,15 +216,22 @@ impl Scope<'_> {
         if ty.name != mapping.heat {
             properties.demand_required(self);
         }
-        let is_group = self.frame.placeholder.is_some();
+        let is_group = self.frame.instances.key().is_some();
         if let Some(description) = source.description.as_ref().filter(|_| !is_group) {
             properties.default_to("description", Expr::text(description));
         }
+        self.note_metadata(definition);
+        Subject::Built(Box::new(self.build_from(mapping, properties)))
+    }
+
+    pub fn note_metadata(&mut self, definition: &Definition) {
         if let Some(metadata) = &definition.metadata {
             let cause = "a resource's `metadata` is kept by Heat and never reaches the cloud, so it is left out";
             self.report(Diagnostic::note(Code::Handling, metadata.span, cause));
         }
+    }
 
+    pub fn build_from(&mut self, mapping: &'static Mapping, properties: Properties) -> Built {
         let mut draft = Draft::new(self, mapping, properties);
         if let Some(structure) = services::structure(mapping) {
             (structure.build)(self, &mut draft);
@@ -199,7 +243,7 @@ impl Scope<'_> {
         let Draft { properties, resource, instance, companions, .. } = draft;
         properties.finish(self);
         self.items.extend(std::iter::once(&resource).chain(&companions).cloned().map(Item::Resource));
-        Subject::Built(Box::new(Built { mapping, resource, instance, companions }))
+        Built { mapping, resource, instance, companions }
     }
 
     fn managed_mut(&mut self) -> impl Iterator<Item = &mut Resource> {

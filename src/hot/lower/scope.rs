@@ -11,7 +11,7 @@ use super::interface::{Interface, Run, Usage};
 use super::known::Known;
 use super::resource::Handle;
 use super::{functions, implicit, instances, order};
-use crate::diagnostics::{Code, Diagnostic, Span};
+use crate::diagnostics::{Code, Diagnostic, Span, StandIn};
 use crate::hot::template::{Bundle, Template};
 use crate::lowering::names::Names;
 use crate::model::{Check, Comments, Expr, ExprKind, Function, Item, Local, Module, Reference, Type, Value};
@@ -140,6 +140,17 @@ impl<'a> Scope<'a> {
     pub fn lose(&mut self, code: Code, span: Span, cause: impl Into<String>, cure: impl Into<String>) -> Expr {
         self.report(Diagnostic::loss(code, span, cause).cure(cure));
         Expr::gap().at(span.or(self.frame.span))
+    }
+
+    /// Whether the result holds this stand-in for a whole resource, or shows the source.
+    pub fn takes(&self, stand_in: StandIn) -> bool {
+        self.run.stand_ins.contains(&stand_in)
+    }
+
+    /// Reports a loss that has a stand-in for the whole resource, and tells whether to write that.
+    pub fn offer(&mut self, loss: Diagnostic, stand_in: StandIn) -> bool {
+        self.report(loss.stand_in(stand_in));
+        self.takes(stand_in)
     }
 
     /// The values that `expr` is known to take where it stands. Parts of them may be unknown.

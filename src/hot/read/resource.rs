@@ -137,12 +137,26 @@ impl Reader<'_, '_> {
             Kind::Unresolved
         });
         self.uses.push(Use::of(kind));
+        self.check_instance_type(kind, &type_name, &registry.below(name));
         let member = match kind {
             Kind::Builtin(builtin) => GROUPS.iter().find(|(group, _)| *group == builtin.name),
             Kind::Nested(_) | Kind::Unresolved => None,
         };
         let member = member.and_then(|(_, key)| self.member(&properties.entry(key)?.value, &registry.below(name)));
         Definition { type_name, kind, properties, metadata, member: member.map(Box::new) }
+    }
+
+    /// A group with a launch configuration is made of whatever the registry makes of `AWS::EC2::Instance`.
+    fn check_instance_type(&mut self, group: Kind, type_name: &Spanned<String>, registry: &Registry) {
+        const INSTANCE: &str = "AWS::EC2::Instance";
+        let launches = matches!(group, Kind::Builtin(ty) if ty.properties.contains_key("LaunchConfigurationName"));
+        if launches
+            && !matches!(registry.resolve(INSTANCE, MEMBER_NAME), Resolution::Builtin(ty) if ty.name == INSTANCE)
+        {
+            let cause = format!("the registry maps {INSTANCE}, of which this group is made, to another type");
+            let loss = Diagnostic::loss(Code::UnsupportedType, type_name.span, cause);
+            self.report(loss.cure("use an OS::Heat::AutoScalingGroup of that type"));
+        }
     }
 
     fn member(&mut self, written: &Expr, registry: &Registry) -> Option<Definition> {

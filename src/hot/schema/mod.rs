@@ -127,3 +127,11 @@ pub fn resource_type(name: &str) -> Option<&'static ResourceType> {
 pub fn resource_types() -> impl Iterator<Item = &'static ResourceType> {
     ENTRIES.values().filter_map(Entry::resource_type)
 }
+
+/// What a retired type took and gave while Heat still built it. The facts are those of the Liberty release.
+pub fn former_type(name: &str) -> Option<&'static ResourceType> {
+    static FORMER: LazyLock<Vec<ResourceType>> = LazyLock::new(|| {
+        table::entries(include_str!("types/former.txt")).filter_map(|(_, text)| table::parse(text)).collect()
+    });
+    FORMER.iter().find(|ty| ty.name == name)
+}

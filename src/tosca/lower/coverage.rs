@@ -13,7 +13,7 @@ pub fn of(ty: &Type) -> Coverage {
     let becomes = huawei::mapping(ty.name).map(|mapping| mapping.provider);
     let becomes = becomes.or(huawei::workload(ty.name).map(|_| huawei::MANIFEST));
     let becomes = becomes.or((ty.name == NESTED_STACK).then_some("a module"));
-    Coverage { name: format!("{}{}", PREFIXES[0], ty.name), becomes, converted_as: None }
+    Coverage { name: format!("{}{}", PREFIXES[0], ty.name), becomes, converted_as: None, stand_in: None }
 }
 
 pub fn parts(ty: &Type) -> Parts {

@@ -67,7 +67,12 @@ pub fn multipart(scope: &mut Scope, ty: &'static ResourceType, definition: &Defi
         // The provider refuses a bundle without parts, and cloud-init does nothing with one.
         return config(Expr::text(""), Expr::text(""));
     }
+    let text = bundle(scope, parts);
+    config(text.clone(), text)
+}
 
+/// The text of a MIME bundle of these parts, which has the label of the resource in hand.
+pub fn bundle(scope: &mut Scope, parts: Vec<BodyItem>) -> Expr {
     let mut bundle = scope.new_resource(BUNDLE, &scope.frame.label);
     bundle.address.mode = Mode::Data;
     bundle.body.set("gzip", Expr::bool(false));
@@ -75,8 +80,7 @@ pub fn multipart(scope: &mut Scope, ty: &'static ResourceType, definition: &Defi
     bundle.body.0.extend(parts);
     let instance = scope.frame.instances.current(Reference::Resource(bundle.address.clone()));
     scope.items.push(Item::Resource(bundle));
-    let text = instance.attribute("rendered").typed(Type::Text);
-    config(text.clone(), text)
+    instance.attribute("rendered").typed(Type::Text)
 }
 
 /// The parts of a bundle of this module that a part of `type: multipart` takes in.

@@ -54,10 +54,15 @@ fn build_nova(scope: &mut Scope, draft: &mut Draft) {
         None => {
             let cause = "with no `pool`, the result takes the only external network, and fails if there are more";
             scope.report(Diagnostic::note(Code::Handling, Span::NONE, cause));
-            scope.lookup(NETWORK.resource, "external", vec![("external", Expr::bool(true))]).attribute("name")
+            only_external_network(scope)
         }
     };
     draft.set("pool", pool);
+}
+
+/// The name of the external network. The look-up fails if there are more.
+pub fn only_external_network(scope: &mut Scope) -> Expr {
+    scope.lookup(NETWORK.resource, "external", vec![("external", Expr::bool(true))]).attribute("name")
 }
 
 fn build_nova_association(scope: &mut Scope, draft: &mut Draft) {
@@ -69,7 +74,7 @@ fn build_nova_association(scope: &mut Scope, draft: &mut Draft) {
 }
 
 /// Heat binds the address to the server's first port.
-fn first_port(scope: &mut Scope, server: Expr) -> Expr {
+pub fn first_port(scope: &mut Scope, server: Expr) -> Expr {
     let label = scope.lookup_label(&server);
     let mut arguments = vec![("device_id", server.clone())];
     if let ExprKind::Attribute(instance, _) = &server.kind
@@ -118,6 +123,8 @@ fn attribute(scope: &mut Scope, floating_ip: &Built, query: Query) -> Option<Exp
 /// Whether this may bind a floating IP that another resource declares.
 fn associates(definition: &Definition) -> bool {
     let names_one = |part: &Expr| part.entry("floating_ip").is_some();
-    definition.builtin_name().is_some_and(|name| name.ends_with("FloatingIPAssociation"))
+    definition
+        .builtin_name()
+        .is_some_and(|name| name.ends_with("FloatingIPAssociation") || name == "AWS::EC2::EIPAssociation")
         || definition.properties.entry("networks").is_some_and(|networks| networks.value.descendants().any(names_one))
 }

@@ -33,11 +33,14 @@ mod volume;
 mod volume_type;
 
 pub use barbican::timestamp;
-pub use floating_ip::address_of as floating_address;
+pub use configs::bundle;
+pub use floating_ip::{address_of as floating_address, first_port, only_external_network};
 pub use identity::optional_id as keystone_id;
 pub use parts::note_secret;
 pub use router::folded_into;
+pub use server_addresses::first_address;
 pub use server_networks::HIDDEN_PORT_COMMENT;
+pub use user_data::{RUN_BY_CLOUD_INIT, needs_cfn_tools};
 
 use super::attributes::Query;
 use super::resource::{Built, Subject};
@@ -114,13 +117,14 @@ pub fn structure(mapping: &Mapping) -> Option<Structure> {
 type Lower = fn(&mut Scope, &'static ResourceType, &Definition) -> Subject;
 
 /// The types that convert without a table, with what each becomes.
-pub const OWN_TYPES: [(&str, &str, Lower); 8] = [
+pub const OWN_TYPES: [(&str, &str, Lower); 9] = [
     ("OS::Heat::CloudConfig", "a local, under yamlencode", configs::cloud_config),
     ("OS::Heat::MultipartMime", "data.cloudinit_config", configs::multipart),
     ("OS::Heat::None", "nothing", value::none),
     ("OS::Heat::RandomString", "random_password", random::lower),
     ("OS::Heat::SoftwareConfig", "a local", configs::software_config),
     ("OS::Heat::StructuredConfig", "a local", configs::structured_config),
+    ("OS::Heat::TestResource", "a local", value::test_resource),
     ("OS::Heat::Value", "a local", value::lower),
     ("OS::Neutron::RouterGateway", "arguments of its router", router::gateway),
 ];
@@ -134,13 +138,6 @@ pub fn lower_unmapped(scope: &mut Scope, ty: &'static ResourceType, definition: 
         ("Terraform cannot wait for a signal from a server", "remove the wait and the command that signals it")
     } else if has(&["Deployment", "SoftwareComponent", "DeployedServer"]) {
         ("only Heat delivers deployments to a server", "move the config into the server's `user_data`")
-    } else if has(&["Scaling", "InstanceGroup"]) {
-        (
-            "Terraform does not scale by itself",
-            "use an OS::Heat::ResourceGroup of a fixed size, or keep this part in Heat",
-        )
-    } else if has(&["Alarm"]) {
-        ("the provider has no alarms", "keep it in Heat, with what it signals")
     } else if ty.openness == Openness::Anything {
         (
             "it is retired, and today's Heat builds nothing for it",

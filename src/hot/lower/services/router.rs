@@ -5,12 +5,13 @@ use crate::catalog::objects::NETWORK;
 use crate::diagnostics::{Code, Diagnostic};
 use crate::hot::lower::attributes::Query;
 use crate::hot::lower::name_or_id::Wanted;
+use crate::hot::lower::order::resource_named;
 use crate::hot::lower::resource::{Built, Subject};
 use crate::hot::lower::scope::Scope;
 use crate::hot::lower::table::Draft;
 use crate::hot::schema::ResourceType;
 use crate::hot::template::{Definition, Kind, Resource, Template};
-use crate::model::{Expr, ExprKind, HeatFunction, Type};
+use crate::model::{Expr, Type};
 
 pub const ROUTER: Structure = Structure { build, attribute };
 
@@ -20,10 +21,7 @@ fn is_type(resource: &Resource, name: &str) -> bool {
 
 /// The router of this template that a gateway belongs to.
 fn router_of<'a>(template: &Template, gateway: &'a Definition) -> Option<&'a str> {
-    let ExprKind::Heat(HeatFunction::GetResource, name) = &gateway.properties.entry("router_id")?.value.kind else {
-        return None;
-    };
-    let name = name.first()?.as_text()?;
+    let name = resource_named(&gateway.properties.entry("router_id")?.value)?;
     let router = template.resources.get(name)?;
     (is_type(router, "OS::Neutron::Router") && router.external_id.is_none()).then_some(name)
 }

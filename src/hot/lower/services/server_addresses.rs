@@ -54,7 +54,7 @@ fn only_interface(server: &Built) -> Option<&Block> {
 }
 
 /// The first address on the network whose name sorts last.
-fn first_address(server: &Built) -> Expr {
+pub fn first_address(server: &Built) -> Expr {
     if only_interface(server).is_some()
         || (!is_external(server) && server.resource.body.blocks("network").next().is_none())
     {
@@ -129,8 +129,9 @@ fn networks(scope: &mut Scope, server: &Built, query: Query) -> Expr {
 /// For each floating IP that the stack binds, its address if it is bound to `nic`, and else nothing.
 /// `None` if the stack may bind one elsewhere, or later.
 fn floating_addresses(scope: &Scope, server: &Built) -> Option<Vec<Expr>> {
-    let is_floating =
-        |definition: &Definition| definition.builtin_name().is_some_and(|name| name.contains("FloatingIP"));
+    let is_floating = |definition: &Definition| {
+        definition.builtin_name().is_some_and(|name| name.contains("FloatingIP") || name.contains("::EIP"))
+    };
     let binds = |resource: &Resource| resource.definitions().any(is_floating);
     let mut others = scope.bundle.templates().filter(|other| !std::ptr::eq(*other, scope.template));
     let is_pending = |(name, resource)| binds(resource) && !scope.handles.contains_key::<String>(name);

@@ -10,6 +10,9 @@ use crate::model::{Expr, ExprKind, Function, Ignored, Type, Value};
 
 const WRAPPED: &str = "HEAT_CFNTOOLS";
 
+pub const RUN_BY_CLOUD_INIT: &str =
+    "cloud-init runs the script instead of Heat's wrapper, and logs to /var/log/cloud-init-output.log";
+
 /// How text starts that cloud-init acts on and that is no program.
 const DOCUMENTS: [&str; 7] =
     ["#cloud-", "#include", "#upstart-job", "#part-handler", "## template: jinja", "content-type:", "mime-version:"];
@@ -81,18 +84,8 @@ fn judge_wrapped(scope: &mut Scope, data: &Expr) {
     if *data.ty().non_null() == Type::Config {
         return scope.report(loss("in the default `user_data_format` Heat passes the config's id and never its text, which Terraform would apply", raw));
     }
-    let known = scope.known_values(data);
-    let texts: Vec<String> =
-        known.iter().filter_map(Value::as_text).map(String::from).chain(written_texts(scope, data)).collect();
-    if texts.iter().any(|text| {
-        ["cfn-init", "cfn-signal", "cfn-hup", "cfn-get-metadata", "cfn-push-stats"]
-            .iter()
-            .any(|tool| text.contains(tool))
-    }) {
-        return scope.report(loss(
-            "this script runs Heat's cfn tools, which need Heat's metadata and API",
-            "do their work in the script itself",
-        ));
+    if needs_cfn_tools(scope, data) {
+        return;
     }
 
     let document = loss(
@@ -114,8 +107,22 @@ fn judge_wrapped(scope: &mut Scope, data: &Expr) {
             );
         }
     }
-    let cause = "cloud-init runs the script instead of Heat's wrapper, and logs to /var/log/cloud-init-output.log";
-    scope.report(Diagnostic::note(Code::UserData, data.span, cause));
+    scope.report(Diagnostic::note(Code::UserData, data.span, RUN_BY_CLOUD_INIT));
+}
+
+/// Reports a script that runs the tools which Heat's wrapper serves, and tells whether this is one.
+pub fn needs_cfn_tools(scope: &mut Scope, data: &Expr) -> bool {
+    let known = scope.known_values(data);
+    let texts: Vec<String> =
+        known.iter().filter_map(Value::as_text).map(String::from).chain(written_texts(scope, data)).collect();
+    let tools = ["cfn-init", "cfn-signal", "cfn-hup", "cfn-get-metadata", "cfn-push-stats"];
+    let runs_one = texts.iter().any(|text| tools.iter().any(|tool| text.contains(tool)));
+    if runs_one {
+        let cause = "this script runs Heat's cfn tools, which need Heat's metadata and API";
+        let loss = Diagnostic::loss(Code::UserData, data.span, cause).cure("do their work in the script itself");
+        scope.report(loss.stand_in(StandIn::ApplyUserData));
+    }
+    runs_one
 }
 
 /// All literal text that goes into `value`.

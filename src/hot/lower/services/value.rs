@@ -1,4 +1,4 @@
-//! `OS::Heat::Value` and `OS::Heat::None`, and the local in which a value or a config is kept.
+//! `OS::Heat::Value`, `OS::Heat::TestResource` and `OS::Heat::None`, and the local in which a value or a config is kept.
 
 use crate::diagnostics::{Code, Diagnostic};
 use crate::hot::lower::instances::Instances;
@@ -17,6 +17,14 @@ pub fn lower(scope: &mut Scope, ty: &'static ResourceType, definition: &Definiti
     scope.refuse_buried_config(&value);
     let inexact = std::mem::take(&mut scope.frame.inexact);
     Subject::Computed(Computed { id: None, attribute: "value", value: keep(scope, value), inexact })
+}
+
+/// It builds nothing, and gives its value back. What makes it slow or fail has no counterpart.
+pub fn test_resource(scope: &mut Scope, ty: &'static ResourceType, definition: &Definition) -> Subject {
+    let mut properties = scope.properties_of(ty, definition);
+    let value = properties.take(scope, "value").unwrap_or_else(Expr::null).or_else(Expr::text("test_string"));
+    properties.finish(scope);
+    Subject::Computed(Computed { id: None, attribute: "output", value: keep(scope, value), inexact: Vec::new() })
 }
 
 pub fn none(scope: &mut Scope, ty: &'static ResourceType, definition: &Definition) -> Subject {

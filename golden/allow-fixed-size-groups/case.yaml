@@ -1,0 +1,1 @@
+flags: [--allow, fixed-size-groups]

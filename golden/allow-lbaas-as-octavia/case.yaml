@@ -1,0 +1,1 @@
+flags: [--allow, lbaas-as-octavia]

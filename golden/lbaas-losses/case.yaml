@@ -1,0 +1,2 @@
+flags: [--allow, lbaas-as-octavia]
+exit: 1

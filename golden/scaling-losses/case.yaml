@@ -1,0 +1,2 @@
+flags: [--allow, all]
+exit: 1
