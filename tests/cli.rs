@@ -12,6 +12,8 @@ mod cli {
     mod examples;
     mod graph;
     mod json_schema;
+    mod keep;
+    mod keep_judged;
     mod native;
     mod picture;
     mod report;

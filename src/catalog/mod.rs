@@ -20,6 +20,9 @@ pub use releases::least_release;
 pub use sensitive::sensitive_attributes;
 pub use services::*;
 
+/// The provider resource that holds what stays in Heat.
+pub const STACK: &str = "openstack_orchestration_stack_v1";
+
 /// One Heat type and the provider resource that builds the same.
 #[derive(Debug)]
 pub struct Mapping {

@@ -74,7 +74,7 @@ pub struct Convert {
     pub force: bool,
 
     /// Write what converts in spite of errors and losses, and mark each gap. The exit status is still 1
-    #[arg(long)]
+    #[arg(long, conflicts_with = "keep_in_heat")]
     pub partial: bool,
 
     /// Start a table for --map, with each of the old cloud's values. It may be the file that --map names
@@ -88,11 +88,14 @@ pub struct Convert {
     pub allowed: Allowed,
 
     #[command(flatten)]
+    pub keeping: Keeping,
+
+    #[command(flatten)]
     pub reading: Reading,
 }
 
 #[derive(Debug, Args)]
-#[command(mut_arg("allow", |allow| allow.requires("to")))]
+#[command(mut_arg("allow", |allow| allow.requires("to")), mut_arg("keep_in_heat", |keep| keep.requires("to")))]
 pub struct Check {
     /// Files, folders to search for templates and Terraform roots, or - for standard input
     #[arg(required = true, value_name = "INPUT")]
@@ -111,6 +114,9 @@ pub struct Check {
 
     #[command(flatten)]
     pub allowed: Allowed,
+
+    #[command(flatten)]
+    pub keeping: Keeping,
 
     #[command(flatten)]
     pub reading: Reading,
@@ -192,6 +198,13 @@ pub struct Allowed {
     /// Accept a kind of loss, and use its stand-in
     #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = stand_in_names())]
     allow: Vec<String>,
+}
+
+#[derive(Debug, Args)]
+pub struct Keeping {
+    /// Leave what cannot be converted in a Heat stack that the result manages, so that nothing is lost
+    #[arg(long, conflicts_with = "cloud")]
+    pub keep_in_heat: bool,
 }
 
 #[derive(Debug, Args)]
@@ -338,6 +351,17 @@ impl Allowed {
 
     pub fn as_typed(&self) -> Vec<String> {
         self.allow.iter().map(|name| format!("--allow {name}")).collect()
+    }
+}
+
+impl Keeping {
+    /// Ends the program as wrong usage if the option does not fit the target.
+    pub fn on_refusal(&self, target: pipeline::Target) -> pipeline::OnRefusal {
+        if self.keep_in_heat && !target.can_keep_in_heat() {
+            let message = "this target cannot hold a Heat stack; use `--to terraform`, or leave out `--keep-in-heat`";
+            Arguments::command().error(ErrorKind::ArgumentConflict, message).exit();
+        }
+        if self.keep_in_heat { pipeline::OnRefusal::KeepInHeat } else { pipeline::OnRefusal::Nothing }
     }
 }
 

@@ -22,13 +22,10 @@ enum Delivery<'a> {
 
 pub fn run(arguments: &Convert, format: Format) -> anyhow::Result<Outcome> {
     let change = arguments.writing.change(arguments.to, arguments.write_map.is_some())?;
-    let Opened { request, disk, stack_name } = Setting::load(&arguments.reading)?.open(&arguments.input)?;
-    let options = Options {
-        stack_name,
-        allowed: arguments.allowed.stand_ins(),
-        on_refusal: if arguments.partial { OnRefusal::Partial } else { OnRefusal::Nothing },
-    };
     let target = arguments.writing.target(arguments.to);
+    let on_refusal = if arguments.partial { OnRefusal::Partial } else { arguments.keeping.on_refusal(target) };
+    let Opened { request, disk, stack_name } = Setting::load(&arguments.reading)?.open(&arguments.input)?;
+    let options = Options { stack_name, allowed: arguments.allowed.stand_ins(), on_refusal };
     let Conversion { report, configuration, map } = pipeline::convert(&request, &*disk, target, &change, &options);
     if let Some((path, text)) = arguments.write_map.as_ref().zip(map) {
         write_map(path, &text, arguments)?;

@@ -78,6 +78,7 @@ codes! {
     Handling "handling",
     OtherCloud "other-cloud",
     Unicode "unicode",
+    KeptInHeat "kept-in-heat",
     NotCompared "not-compared",
 
     // Running a stack.

@@ -2,6 +2,7 @@
 //! the model.
 
 pub mod check;
+pub mod keep;
 pub mod lower;
 pub mod raise;
 pub mod read;

@@ -1,25 +1,32 @@
 //! A HOT template as it was read, in Heat's own vocabulary. Functions are [`crate::model::ExprKind::Heat`] nodes.
 
-use std::ops::Index;
+use std::ops::{Index, IndexMut};
 use std::path::PathBuf;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::schema::ResourceType;
 use crate::diagnostics::{Span, Spanned};
-use crate::model::{Comments, Expr, Number, Sensitivity, Value};
+use crate::model::{Comments, Expr, Number, Sensitivity, Type, Value};
 
 /// A template with all that it reaches.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Bundle {
     pub root: Template,
     /// A file stands here once for each way in which the registry resolves its types. None includes itself.
     pub nested: Vec<Template>,
     /// Values for the root's parameters, converted to their types: `-P` over `parameters` over `parameter_defaults`.
     pub given: IndexMap<String, Spanned<Value>>,
+    /// Whether an environment's `resource_registry` maps any type.
+    pub remaps_types: bool,
 }
 
 impl Bundle {
+    /// Each comes after those that it nests.
+    pub fn nested_with_ids(&self) -> impl Iterator<Item = (TemplateId, &Template)> {
+        (0..).map(TemplateId).zip(&self.nested)
+    }
+
     pub fn templates(&self) -> impl Iterator<Item = &Template> {
         std::iter::once(&self.root).chain(&self.nested)
     }
@@ -40,6 +47,13 @@ impl Index<TemplateId> for Bundle {
     #[expect(clippy::indexing_slicing, reason = "the reader makes an id only for a template that it has stored")]
     fn index(&self, id: TemplateId) -> &Template {
         &self.nested[id.0]
+    }
+}
+
+impl IndexMut<TemplateId> for Bundle {
+    #[expect(clippy::indexing_slicing, reason = "the reader makes an id only for a template that it has stored")]
+    fn index_mut(&mut self, id: TemplateId) -> &mut Template {
+        &mut self.nested[id.0]
     }
 }
 
@@ -70,7 +84,7 @@ pub enum Version {
     Wallaby,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Template {
     pub path: PathBuf,
     pub version: Version,
@@ -82,9 +96,34 @@ pub struct Template {
     pub conditions: IndexMap<String, Condition>,
     pub resources: IndexMap<String, Resource>,
     pub outputs: IndexMap<String, Output>,
+    /// What [`super::keep`] has cut out of it.
+    pub kept: Option<Box<Kept>>,
 }
 
-#[derive(Debug)]
+/// The part of a template that stays in Heat.
+#[derive(Clone, Debug)]
+pub struct Kept {
+    /// The resource in its place, whose properties are the values of its parameters.
+    pub resource: String,
+    /// Where its files go, in the module's folder.
+    pub folder: String,
+    pub template: Template,
+    /// The parameters that the cut has added, which take the types of their values.
+    pub untyped: IndexSet<String>,
+    /// What is known of each output.
+    pub results: IndexMap<String, (Type, Sensitivity)>,
+    /// The templates below it, by the names of their types.
+    pub nested: IndexMap<String, Template>,
+    /// The parameters of those that take their values from the source's `parameter_defaults`.
+    pub defaults: IndexMap<String, Parameter>,
+}
+
+impl Kept {
+    /// The resource's only attribute: a map of the outputs.
+    pub const ATTRIBUTE: &str = "outputs";
+}
+
+#[derive(Clone, Debug)]
 pub struct ParameterGroup {
     pub label: Option<String>,
     pub description: Option<String>,
@@ -100,7 +139,7 @@ pub enum ParameterType {
     CommaDelimitedList,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Parameter {
     /// The span of its name.
     pub span: Span,
@@ -126,7 +165,7 @@ pub struct Constraint {
 }
 
 /// What a parameter's or a property's value must satisfy.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Rule {
     Length {
         min: Option<Number>,
@@ -147,7 +186,7 @@ pub enum Rule {
     Custom(String),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Condition {
     /// The span of its name.
     pub span: Span,
@@ -155,7 +194,7 @@ pub struct Condition {
     pub comments: Comments,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Resource {
     /// The span of its name.
     pub span: Span,
@@ -208,7 +247,7 @@ pub enum Kind {
     Unresolved,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Output {
     /// The span of its name.
     pub span: Span,

@@ -60,6 +60,11 @@ pub enum Target {
 }
 
 impl Target {
+    /// Whether it can hold a stack of Heat's.
+    pub fn can_keep_in_heat(self) -> bool {
+        matches!(self, Self::Terraform | Self::Graph)
+    }
+
     /// The only cloud whose resources it can name.
     pub fn cloud(self) -> Option<Cloud> {
         match self {
@@ -84,6 +89,8 @@ pub enum OnRefusal {
     Nothing,
     /// All that converts, with a marker that keeps the target's tool from deploying it.
     Partial,
+    /// All that converts, with the causes of a HOT template's losses left in a stack of Heat's. Else nothing.
+    KeepInHeat,
 }
 
 /// What one run found, with the text that its spans point into.
@@ -147,7 +154,7 @@ pub fn check(request: &Request, files: &dyn Files) -> Report {
 /// Reads and checks any dialect, and gives it as the model. What was written in Terraform is not tidied.
 pub fn load(request: &Request, files: &dyn Files, options: &Options) -> Loaded {
     match options.on_refusal {
-        OnRefusal::Partial => load_source(request, files, options),
+        OnRefusal::Partial | OnRefusal::KeepInHeat => load_source(request, files, options),
         OnRefusal::Nothing => load_with(hot::lower::lower, request, files, options),
     }
 }
@@ -228,10 +235,14 @@ fn load_with(
     let stack = match request {
         Request::Hot(request) => {
             let bundle = checked_hot(request, files, &mut sources, &mut diagnostics);
-            bundle.filter(|_| goes_on(&diagnostics)).map(|bundle| {
-                let mut stack = lower(&bundle, &options.stack_name, &mut diagnostics);
-                tidy::tidy(&mut stack, &mut diagnostics);
+            let lower = |bundle: &Bundle, diagnostics: &mut Diagnostics| {
+                let mut stack = lower(bundle, &options.stack_name, diagnostics);
+                tidy::tidy(&mut stack, diagnostics);
                 stack
+            };
+            bundle.filter(|_| goes_on(&diagnostics)).map(|bundle| match options.on_refusal {
+                OnRefusal::KeepInHeat => hot::keep::lower(&bundle, &options.allowed, &mut diagnostics, lower),
+                OnRefusal::Nothing | OnRefusal::Partial => lower(&bundle, &mut diagnostics),
             })
         }
         Request::Terraform(request) => {

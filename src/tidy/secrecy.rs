@@ -168,6 +168,7 @@ impl<'a> Scope<'a> {
     fn of_call(&self, function: Function, arguments: &[Expr]) -> Secrecy {
         let all = self.of_all(arguments);
         match function {
+            Function::Sensitive => Secrecy::Whole,
             Function::NonSensitive if all == Secrecy::Whole => Secrecy::Plain,
             Function::NonSensitive | Function::Merge | Function::Concat | Function::Try => all,
             Function::Length | Function::Keys => all.outer(),

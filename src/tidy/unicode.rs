@@ -45,7 +45,8 @@ impl Search<'_> {
         let span = expr.span.or(around);
         match &expr.kind {
             ExprKind::Text(text) if !is_nfc(text) => self.found(span, subject),
-            ExprKind::File(file) => {
+            // One that the source does not name is a template that stays in Heat, which the provider reads as bytes.
+            ExprKind::File(file) if expr.span != Span::NONE => {
                 if let Some(index) = file.content.lines().position(|line| !is_nfc(line)) {
                     self.found(span, &format!("line {} of {}", index + 1, file.path));
                 }
@@ -90,7 +91,7 @@ mod tests {
         stack.root.items = vec![
             local("composed", Expr::text("caf\u{e9}")),
             local("key", Expr::object([(DECOMPOSED, Expr::null())])),
-            local("file", ExprKind::File(Rc::new(file)).into()),
+            local("file", Expr::from(ExprKind::File(Rc::new(file))).at(Span::new(Span::NONE.file, 0..1))),
         ];
         let mut diagnostics = Diagnostics::default();
         report(&stack, &mut diagnostics);

@@ -39,6 +39,7 @@ fn tells_what_each_name_unlocks_by_itself_and_with_others() {
     assert_eq!(cells("--allow loose-outputs"), [vec![], vec!["both.yaml"]]);
     assert_eq!(names(part(&page, r#"id="obstacles""#, "</section>")), ["queue.yaml"]);
     assert!(page.contains("--allow loose-outputs,prevent-destroy"));
+    assert_eq!(names(part(unlocks, "--keep-in-heat", "</ul>")), ["both.yaml", "queue.yaml", "retained.yaml"]);
 }
 
 #[test]

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use indexmap::IndexSet;
 use serde_json::json;
 use stackport::diagnostics::{Code, Diagnostic, Sources, Span, StandIn};
-use stackport::pipeline::{self, OnRefusal, Options, Report};
+use stackport::pipeline::{self, Options, Report};
 
 use super::arguments::{Check, Dialect, Format, Target};
 use super::draw::Place;
@@ -60,7 +60,8 @@ pub fn run(arguments: &Check, format: Format) -> anyhow::Result<Outcome> {
         }
     }
     if let Some((path, target)) = arguments.report.as_deref().zip(arguments.to) {
-        let accepted = arguments.allowed.as_typed();
+        let mut accepted = arguments.allowed.as_typed();
+        accepted.extend(arguments.keeping.keep_in_heat.then(|| "--keep-in-heat".to_owned()));
         Page { inputs: &arguments.inputs, target, accepted, checked: &checked, prospects: &prospects }.write(path)?;
     }
     let outcome = if checked.iter().any(|each| each.report.blocks()) { Outcome::Refused } else { Outcome::Done };
@@ -78,8 +79,9 @@ pub fn run(arguments: &Check, format: Format) -> anyhow::Result<Outcome> {
 fn check(opened: &Opened, arguments: &Check, change: &pipeline::Move) -> (Report, Option<Prospect>) {
     let Some(target) = arguments.to else { return (pipeline::check(&opened.request, &*opened.disk), None) };
     let (stack_name, allowed) = (opened.stack_name.clone(), arguments.allowed.stand_ins());
-    let options = Options { stack_name, allowed, on_refusal: OnRefusal::Nothing };
-    let attempt = Attempt { opened, target: arguments.writing.target(target), change, options };
+    let target = arguments.writing.target(target);
+    let options = Options { stack_name, allowed, on_refusal: arguments.keeping.on_refusal(target) };
+    let attempt = Attempt { opened, target, change, options };
     let report = attempt.with(&attempt.options);
     let prospect = arguments.report.is_some().then(|| Prospect::of(&attempt, &report));
     (report, prospect)

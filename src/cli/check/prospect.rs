@@ -2,7 +2,7 @@
 
 use stackport::diagnostics::{Severity, StandIn};
 use stackport::graph::draw::svg;
-use stackport::pipeline::{Options, Report};
+use stackport::pipeline::{OnRefusal, Options, Report};
 use stackport::terraform::spell;
 
 use super::Attempt;
@@ -50,8 +50,10 @@ impl Prospect {
         Self { verdict: Verdict::Invalid, stand_ins: Vec::new(), converts_with_heat: false, picture: None };
 }
 
-fn converts_with_heat(_attempt: &Attempt) -> bool {
-    false
+fn converts_with_heat(attempt: &Attempt) -> bool {
+    attempt.target.can_keep_in_heat()
+        && attempt.change.to.is_none()
+        && !attempt.with(&Options { on_refusal: OnRefusal::KeepInHeat, ..attempt.options.clone() }).blocks()
 }
 
 fn sufficient_stand_ins(attempt: &Attempt, report: &Report) -> Option<Vec<StandIn>> {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::Args;
 use stackport::engine::Pattern;
 
-use crate::cli::arguments::{Allowed, Cloud, Reading};
+use crate::cli::arguments::{Allowed, Cloud, Keeping, Reading};
 
 /// It takes the arguments of a run, so that one command line serves both.
 #[derive(Debug, Args)]
@@ -136,18 +136,22 @@ pub struct Running {
     pub allowed: Allowed,
 
     #[command(flatten)]
+    pub keeping: Keeping,
+
+    #[command(flatten)]
     pub reading: Reading,
 }
 
 impl Apply {
     /// Whether any option would change what is planned.
     pub fn shapes_plan(&self) -> bool {
-        let Running { targets, inputs_from, cloud, allowed, reading, .. } = &self.running;
+        let Running { targets, inputs_from, cloud, allowed, keeping, reading, .. } = &self.running;
         let Reading { environments, parameters, value_files, stack_name, .. } = reading;
         let counts = [self.replacing.replace.len(), targets.len(), parameters.len(), allowed.stand_ins().len()];
         counts != [0; 4]
             || [inputs_from, environments, value_files].iter().any(|files| !files.is_empty())
             || cloud.is_some()
+            || keeping.keep_in_heat
             || stack_name.is_some()
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod arguments;
 mod init;
+mod kept;
 mod progress;
 mod project;
 pub mod saved;

@@ -31,7 +31,8 @@ pub fn load(running: &Running) -> anyhow::Result<(Report, Option<Project>)> {
     let Opened { request, disk: mut files, stack_name } = Setting::load(&running.reading)?.open(&running.input)?;
     let change =
         Move { to: running.cloud.map(Into::into), map: running.map.as_deref().map(input::document).transpose()? };
-    let options = Options { stack_name, allowed: running.allowed.stand_ins(), on_refusal: OnRefusal::Nothing };
+    let on_refusal = running.keeping.on_refusal(pipeline::Target::Graph);
+    let options = Options { stack_name, allowed: running.allowed.stand_ins(), on_refusal };
     let Loaded { mut report, stack } = pipeline::load_runnable(&request, &*files, &change, &options);
     let Some(mut stack) = stack else { return Ok((report, None)) };
     let backend = local_state_path(&stack).map_err(|refusal| report.add([*refusal], &[]));

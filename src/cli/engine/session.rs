@@ -105,7 +105,10 @@ impl Session {
     fn start(&mut self, running: &Running, course: Course) -> anyhow::Result<()> {
         let prepared = self.prepare(running, course);
         console::tell(&draw::report(&self.report));
-        let Some((Project { stack, files, folder, state, plugin_dirs, .. }, task)) = prepared? else { return Ok(()) };
+        let Some((Project { mut stack, files, folder, state, plugin_dirs, .. }, task)) = prepared? else {
+            return Ok(());
+        };
+        super::kept::place(&mut stack, &folder)?;
         let operation = if matches!(task, Task::Show(..)) { "OperationTypePlan" } else { "OperationTypeApply" };
         let Ok(mut store) = Store::open(&state, operation).map_err(|error| self.tell([error.diagnostic(&state)]))
         else {

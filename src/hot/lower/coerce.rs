@@ -131,7 +131,7 @@ pub fn fits(value: &Expr, property: &Property) -> bool {
     has_shape && property.rules.iter().all(is_allowed)
 }
 
-fn find_config(value: &Expr) -> Option<&Expr> {
+pub fn find_config(value: &Expr) -> Option<&Expr> {
     let is_config = value.declared.as_ref().is_some_and(holds_config);
     match &value.kind {
         _ if is_config => Some(value),

@@ -12,6 +12,7 @@ mod implicit;
 mod inputs;
 mod instances;
 mod interface;
+mod kept;
 mod known;
 mod lookup;
 mod name_or_id;

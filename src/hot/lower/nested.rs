@@ -117,7 +117,7 @@ impl Scope<'_> {
         Some(value.commented(given.comments))
     }
 
-    fn environment_default(&mut self, name: &str, parameter: &Parameter) -> Option<Expr> {
+    pub fn environment_default(&mut self, name: &str, parameter: &Parameter) -> Option<Expr> {
         let value = parameter.environment_default.as_ref()?.value.clone();
         let (ty, sensitivity) = (functions::input(name, parameter, &mut |_| {}).ty, parameter.sensitivity);
         Some(self.supplied_from_above(&Supplied::Environment { parameter: name.to_owned(), ty, sensitivity, value }))

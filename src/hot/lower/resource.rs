@@ -105,7 +105,10 @@ impl Scope<'_> {
             None => (Some(Cow::Borrowed(&resource.definition)), None),
         };
         let definition = definition.as_deref();
-        let subject = definition.map_or(Subject::Missing, |definition| self.subject(definition, resource));
+        let subject = match self.template.kept.as_deref().filter(|kept| kept.resource == name) {
+            Some(kept) => self.keep_in_heat(kept, resource),
+            None => definition.map_or(Subject::Missing, |definition| self.subject(definition, resource)),
+        };
         if scaling::is_group(&resource.definition) {
             restated::join_load_balancers(self, &resource.definition, &subject);
         }

@@ -45,7 +45,8 @@ pub fn raise(stack: &Stack, diagnostics: &mut Diagnostics) -> Bundle {
         let value = functions::parameter_value(interface.parameters.get(&given.input)?, &given.value)?;
         Some((given.input.clone(), Spanned::new(value, given.span)))
     });
-    let bundle = Bundle { root, nested: library.templates, given: given.collect::<IndexMap<_, _>>() };
+    let bundle =
+        Bundle { root, nested: library.templates, given: given.collect::<IndexMap<_, _>>(), remaps_types: false };
 
     // Heat's schemas are narrower than the provider's in many places, and the checker knows them all.
     if !library.diagnostics.iter().any(|found| found.blocks() && found.stand_in.is_none()) {

@@ -131,6 +131,7 @@ impl Scope<'_, '_> {
 
         let (comments, description) = heading(opening_comments(&module));
         let mut template = Template {
+            kept: None,
             path: PathBuf::from(crate::hot::write::TEMPLATE_FILE),
             version: Version::Wallaby,
             comments,

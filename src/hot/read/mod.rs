@@ -57,7 +57,8 @@ pub fn read(
     let mut library = Library::new(&request.template.path, files);
     let draft = sections::read(&tree, &request.template.path, &environments.registry, &mut library, &mut loader);
     let bundle = draft.map(|draft| {
-        let mut bundle = Bundle { root: draft.template, nested: library.into_templates(), given: Default::default() };
+        let (nested, remaps_types) = (library.into_templates(), environments.registry != Default::default());
+        let mut bundle = Bundle { root: draft.template, nested, given: Default::default(), remaps_types };
         values::apply(&environments, &request.parameters, &mut bundle, loader.diagnostics);
         latent::settle(draft.latent, &bundle.root, Some(&bundle.given), loader.diagnostics);
         bundle

@@ -76,6 +76,7 @@ pub fn read(
         conditions: reader.section(map, "conditions", Reader::named_condition),
         resources: reader.section(map, "resources", Reader::resource),
         outputs: reader.section(map, "outputs", Reader::output),
+        kept: None,
     };
     Some(Draft { template, latent: reader.latent, uses: reader.uses })
 }

@@ -153,7 +153,7 @@ fn unnamed(text: &Expr, place: Place) -> Expr {
     }
 }
 
-/// `None` for what is no call, and for what only the first version has.
+/// `None` for what is no call. Only a template that was read has the functions of the first versions.
 fn name(function: Heat) -> Option<&'static str> {
     Some(match function {
         Heat::GetParam => "get_param",
@@ -170,7 +170,7 @@ fn name(function: Heat) -> Option<&'static str> {
         Heat::StrReplaceStrict => "str_replace_strict",
         Heat::StrReplaceVeryStrict => "str_replace_vstrict",
         Heat::ListJoin | Heat::ListJoinText => "list_join",
-        Heat::StrSplit | Heat::Split => "str_split",
+        Heat::StrSplit => "str_split",
         Heat::Digest => "digest",
         Heat::Repeat => "repeat",
         Heat::MapMerge => "map_merge",
@@ -180,9 +180,11 @@ fn name(function: Heat) -> Option<&'static str> {
         Heat::Filter => "filter",
         Heat::MakeUrl => "make_url",
         Heat::Yaql => "yaql",
-        Heat::Condition | Heat::Base64 | Heat::Select | Heat::GetAvailabilityZones | Heat::MemberListToMap => {
-            return None;
-        }
+        Heat::Split => "Fn::Split",
+        Heat::Select => "Fn::Select",
+        Heat::GetAvailabilityZones => "Fn::GetAZs",
+        Heat::MemberListToMap => "Fn::MemberListToMap",
+        Heat::Condition | Heat::Base64 => return None,
     })
 }
 

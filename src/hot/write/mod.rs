@@ -9,6 +9,8 @@ pub(super) mod tests;
 
 use std::path::Path;
 
+use indexmap::IndexMap;
+
 use self::conditions::Conditions;
 use super::read::version;
 use super::template::{Bundle, Template, Version};
@@ -29,15 +31,7 @@ pub fn write(bundle: &Bundle, version: Option<Version>, diagnostics: &mut Diagno
     let mut places = Places::around(paths.iter().cloned().chain([ENVIRONMENT_FILE.to_owned()]));
     let mut files = Vec::new();
     for (template, path, role) in templates {
-        let mut printer = Printer {
-            path: &path,
-            templates: &paths,
-            places: &mut places,
-            version: version.unwrap_or(Version::Icehouse),
-            conditions: Conditions::of(template),
-            needs: Vec::new(),
-            gaps: Vec::new(),
-        };
+        let mut printer = Printer::new(template, version.unwrap_or(Version::Icehouse), &path, &paths, &mut places);
         let content = if version.is_some() { printer.template(template) } else { printer.oldest(template) };
         diagnostics.extend(printer.needs.iter().map(|need| need.loss(printer.version)));
         if !diagnostics.iter().any(|found| found.blocks() && found.stand_in.is_none()) {
@@ -48,6 +42,19 @@ pub fn write(bundle: &Bundle, version: Option<Version>, diagnostics: &mut Diagno
     files.extend(environment(bundle));
     files.extend(places.into_files().map(|(path, content)| File { path, content, role: Role::Embedded }));
     Configuration { files, copies: Vec::new() }
+}
+
+/// A template that was read and names no file, in its own version, with the places that could not be written.
+pub fn as_read(template: &Template) -> (String, Vec<Span>) {
+    let mut places = Places::default();
+    let mut printer = Printer::new(template, template.version, "", &[], &mut places);
+    (printer.template(template), printer.gaps)
+}
+
+/// An environment that maps each type to the path of its template.
+pub fn registry(templates: &IndexMap<String, Template>) -> String {
+    let entries = templates.iter().map(|(name, template)| (name, Node::text(&slashed(&template.path))));
+    document(&[], &[("resource_registry".to_owned(), Node::map(entries))], Layout::Block)
 }
 
 /// Whichever stage left it, a result with a gap is never a success.
@@ -99,7 +106,18 @@ impl Need {
     }
 }
 
-impl Printer<'_> {
+impl<'a> Printer<'a> {
+    fn new(
+        template: &Template,
+        version: Version,
+        path: &'a str,
+        templates: &'a [String],
+        places: &'a mut Places,
+    ) -> Self {
+        let conditions = Conditions::of(template);
+        Self { path, templates, places, version, conditions, needs: Vec::new(), gaps: Vec::new() }
+    }
+
     /// A newer version has more functions for data to be mistaken for, and so can bring further needs.
     fn oldest(&mut self, template: &Template) -> String {
         loop {

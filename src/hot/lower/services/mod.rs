@@ -146,7 +146,7 @@ pub fn lower_unmapped(scope: &mut Scope, ty: &'static ResourceType, definition: 
     } else {
         (
             "stackport knows no provider resource that builds the same",
-            "keep it in Heat, or write it by hand after `--partial`",
+            "leave it to Heat with `--keep-in-heat`, or write it by hand after `--partial`",
         )
     };
     scope.lose(

@@ -1,0 +1,1 @@
+flags: [--keep-in-heat]

@@ -1,0 +1,2 @@
+#!/bin/sh
+echo "${USER} joins with TOKEN" > /run/joined
