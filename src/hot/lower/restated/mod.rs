@@ -146,7 +146,8 @@ fn value(scope: &mut Scope, properties: &mut Properties, name: &str) -> Expr {
 /// The same where Heat takes an id and no name, so that nothing needs looking up.
 fn id(scope: &mut Scope, properties: &mut Properties, name: &str) -> Expr {
     let id = value(scope, properties, name);
-    if id.ty().may_be_null() || scope.known_values(&id).contains(&"".into()) { id } else { id.typed(Type::Id) }
+    let is_always_set = properties.is_required(name) || scope.is_set(&id).as_bool() == Some(true);
+    if is_always_set && !id.ty().may_be_null() { id.typed(Type::Id) } else { id }
 }
 
 /// Properties that keep their values, as pairs of the old name and the new.
