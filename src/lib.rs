@@ -41,3 +41,5 @@ pub mod terraform;
 pub mod tosca;
 
 pub mod pipeline;
+
+pub mod adopt;

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 /// The stages that drive the outside world.
-const EDGE: [&str; 4] = ["openstack", "provider", "provision", "engine"];
+const EDGE: [&str; 5] = ["adopt", "openstack", "provider", "provision", "engine"];
 const IO_MODULES: [&str; 5] = ["env", "fs", "io", "os", "process"];
 /// What reaches the outside without naming one of those modules.
 const IO_WORDS: [&str; 13] = [

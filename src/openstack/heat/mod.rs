@@ -2,13 +2,16 @@
 
 mod read;
 mod status;
+mod write;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub use read::{Summary, attributes, read, read_as_it_is, summaries};
+pub(crate) use read::{Summary, export, has_snapshots, read_as_it_is, summaries};
+pub use read::{attributes, read};
 pub use status::Status;
+pub(crate) use write::{abandon, delete, update};
 
 /// What Heat shows for the value of a hidden parameter.
 pub const MASK: &str = "******";
@@ -50,6 +53,10 @@ impl Stack {
     pub fn tree(&self) -> Vec<&Self> {
         let nested = self.resources.iter().filter_map(|resource| resource.nested.as_ref());
         [self].into_iter().chain(nested.flat_map(Self::tree)).collect()
+    }
+
+    fn path(&self) -> String {
+        path(&self.name, &self.id)
     }
 }
 

@@ -19,6 +19,8 @@ pub struct Summary {
     pub name: String,
     #[serde(rename = "stack_status")]
     pub status: Status,
+    #[serde(rename = "stack_status_reason")]
+    pub reason: Option<String>,
     pub parent: Option<String>,
     #[serde(rename = "updated_time")]
     pub updated: Option<String>,
@@ -69,7 +71,7 @@ pub fn read(cloud: &Client, name_or_id: &str) -> Result<Stack, Error> {
         return Err(Error::NestedStack { name: found.name, parent });
     }
     settled(&found.status, || format!("the stack `{}`", found.name))?;
-    let stack = read_as_it_is(cloud, &found)?;
+    let stack = read_as_it_is(cloud, &found, &[])?;
     stack.check_settled()?;
     Ok(stack)
 }
@@ -84,8 +86,20 @@ pub fn attributes(cloud: &Client, stack: &Stack, resource: &str) -> Result<Map<S
     struct Details {
         attributes: Map<String, Value>,
     }
-    let path = format!("{}/resources/{}", path(&stack.name, &stack.id), escaped(resource));
+    let path = format!("{}/resources/{}", stack.path(), escaped(resource));
     Ok(cloud.read::<Shown>(Orchestration, &path)?.resource.attributes)
+}
+
+/// All that abandoning the stack would give back, with hidden values. `None` where the cloud does not allow that.
+pub fn export(cloud: &Client, stack: &Stack) -> Result<Option<Value>, Error> {
+    match cloud.get(Orchestration, &format!("{}/export", stack.path())) {
+        Err(Error::Refused { status: 400 | 403, .. }) => Ok(None),
+        outcome => outcome.map(Some),
+    }
+}
+
+pub fn has_snapshots(cloud: &Client, stack: &Stack) -> Result<bool, Error> {
+    Ok(!cloud.list(Orchestration, &format!("{}/snapshots", stack.path()), "snapshots")?.is_empty())
 }
 
 fn find(cloud: &Client, name_or_id: &str) -> Result<Summary, Error> {
@@ -119,9 +133,9 @@ fn listed(cloud: &Client, query: &str) -> Result<Vec<Summary>, Error> {
     Ok(stacks)
 }
 
-/// A stack as it stood at one moment, whatever its status.
-pub fn read_as_it_is(cloud: &Client, found: &Summary) -> Result<Stack, Error> {
-    let stack = read_tree(cloud, &path(&found.name, &found.id), 0)?;
+/// A stack as it stood at one moment, whatever its status. Heat still links to nested stacks that are `gone`.
+pub fn read_as_it_is(cloud: &Client, found: &Summary, gone: &[&str]) -> Result<Stack, Error> {
+    let stack = read_tree(cloud, &path(&found.name, &found.id), gone, 0)?;
     let tree = stack.tree();
     let now = summaries(cloud, &Vec::from_iter(tree.iter().map(|stack| stack.id.as_str())))?;
     let is_same = |then: &&Stack| {
@@ -130,13 +144,14 @@ pub fn read_as_it_is(cloud: &Client, found: &Summary) -> Result<Stack, Error> {
     if tree.iter().all(is_same) { Ok(stack) } else { Err(Error::ChangedMeanwhile { name: stack.name }) }
 }
 
-fn read_tree(cloud: &Client, path: &str, depth: usize) -> Result<Stack, Error> {
+fn read_tree(cloud: &Client, path: &str, gone: &[&str], depth: usize) -> Result<Stack, Error> {
     let Shown { stack: Details { summary, parameters, outputs } } =
         cloud.read(Orchestration, &format!("{path}?resolve_outputs={}", depth == 0))?;
     let mut resources = Vec::new();
     for listed in cloud.read_all::<Listed>(Orchestration, &format!("{path}/resources"), "resources")? {
-        let nested = match listed.links.iter().find(|link| link.rel == "nested") {
-            Some(link) => Some(read_tree(cloud, nested_path(link, path, depth)?, depth + 1)?),
+        let is_gone = listed.physical_resource_id.as_deref().is_some_and(|id| gone.contains(&id));
+        let nested = match listed.links.iter().find(|link| link.rel == "nested" && !is_gone) {
+            Some(link) => Some(read_tree(cloud, nested_path(link, path, depth)?, gone, depth + 1)?),
             None => None,
         };
         resources.push(Resource {

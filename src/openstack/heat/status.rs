@@ -15,6 +15,20 @@ impl Status {
         self.0.ends_with("_FAILED")
     }
 
+    /// Whether every resource goes by the stack's template. After a check or a resume, an update before may have failed.
+    pub fn is_up_to_date(&self) -> bool {
+        matches!(self.0.as_str(), "CREATE_COMPLETE" | "UPDATE_COMPLETE")
+    }
+
+    /// Whether its deletion has begun, however that went.
+    pub fn is_of_deletion(&self) -> bool {
+        self.0.starts_with("DELETE_")
+    }
+
+    pub fn is_deleted(&self) -> bool {
+        self.0 == "DELETE_COMPLETE"
+    }
+
     /// Whether it is built and running, and Heat is done with it.
     pub fn is_settled(&self) -> bool {
         self.0.strip_suffix("_COMPLETE").is_some_and(|action| !matches!(action, "INIT" | "DELETE" | "SUSPEND"))
