@@ -53,8 +53,9 @@ fn leaves_every_object_as_it_is(way: Way) {
     let (tenant, cloud) = Tenant::with_stack(&format!("{way:?}"), "-t stack.yaml --parameter secret=sesame");
     // Unlike the snapshot, these have ids, revisions and times of change.
     let objects = || LISTS.map(|(service, path, key)| cloud.list(service, path, key).unwrap());
-    // By itself, the snapshot knows Heat's names only while the stack exists.
-    let snapshot = || tenant.shell("$CLOUD/snapshot $NAME --generated 'shop-.*' --generated '.*-port-[0-9]+'");
+    // The `snapshot` command masks what it finds in live stacks, so its print changes when they go.
+    let print = "from testbed import canonical as c, collect; print(c.document(*collect.collect('$NAME', []), []))";
+    let snapshot = || tenant.shell(&format!(r#"cd $CLOUD; /usr/bin/python3 -B -c "{print}""#));
     let (objects_before, snapshot_before) = (objects(), snapshot());
     assert_eq!((objects_before[0].len(), objects_before[2].len()), (2, 2));
 
