@@ -54,6 +54,8 @@ pub enum Command {
     Output(engine::arguments::Output),
     /// Show what past runs did
     Events(engine::arguments::Events),
+    /// Take a live Heat stack over: write Terraform, and a state that holds its resources
+    Adopt(super::adopt::Adopt),
 }
 
 #[derive(Debug, Args)]
@@ -193,21 +195,21 @@ pub struct Writing {
     map: Option<PathBuf>,
 }
 
-#[derive(Debug, Args)]
+#[derive(Debug, Default, Args)]
 pub struct Allowed {
     /// Accept a kind of loss, and use its stand-in
     #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = stand_in_names())]
     allow: Vec<String>,
 }
 
-#[derive(Debug, Args)]
+#[derive(Debug, Default, Args)]
 pub struct Keeping {
     /// Leave what cannot be converted in a Heat stack that the result manages, so that nothing is lost
     #[arg(long, conflicts_with = "cloud")]
     pub keep_in_heat: bool,
 }
 
-#[derive(Debug, Args)]
+#[derive(Debug, Default, Args)]
 #[command(next_help_heading = "Reading")]
 pub struct Reading {
     /// A Heat environment file. Later ones win
@@ -372,7 +374,7 @@ fn stand_in_names() -> PossibleValuesParser {
 
 /// Parses `NAME=VALUE`. Clap's own message would quote the argument, which may be a secret.
 #[derive(Clone)]
-struct Assignment;
+pub struct Assignment;
 
 impl TypedValueParser for Assignment {
     type Value = (String, String);

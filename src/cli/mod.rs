@@ -1,5 +1,6 @@
 //! The edge of the program: arguments, the disk and the terminal.
 
+mod adopt;
 mod archive;
 mod arguments;
 mod check;
@@ -44,6 +45,7 @@ pub fn run() -> ExitCode {
         Command::Destroy(destroy) => engine::destroy(destroy, arguments.format()),
         Command::Output(output) => engine::output(output, arguments.format()),
         Command::Events(events) => engine::events(events, arguments.format()),
+        Command::Adopt(adopt) => adopt::run(adopt, arguments.format()),
         Command::Types(types) => types::run(types, arguments.format()),
     };
     match outcome {

@@ -85,4 +85,8 @@ codes! {
     NotRun "not-run",
     State "state",
     Stopped "stopped",
+
+    // Taking over a live stack.
+    NotAdopted "not-adopted",
+    Unmanaged "unmanaged",
 }

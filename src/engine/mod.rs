@@ -4,6 +4,7 @@
 //! runs. `plan` and `apply` are two such walks, and differ in what they do with an instance. `state` keeps the results.
 
 mod address;
+mod adoption;
 mod apply;
 pub mod events;
 mod machine;
@@ -16,7 +17,8 @@ mod secrets;
 pub mod state;
 mod walk;
 
-pub use address::Pattern;
+pub use address::{Call, InstanceAddress, Pattern};
+pub use adoption::Sought;
 pub use plan::{Action, Difference, Explained, Explanation, Goal, Listed, Plan, Shown, Wish};
 pub use program::{all_requirements, local_state_path, requirements};
 

@@ -61,6 +61,12 @@ impl Client {
         self.read_all(service, path, key)
     }
 
+    /// The `access_list` of a share. Manila's first version tells it through an action, which changes nothing.
+    pub fn access_rules(&self, share: &str) -> Result<Value, Error> {
+        let (path, body) = (format!("shares/{}/action", escaped(share)), serde_json::json!({ "os-access_list": null }));
+        self.send(Service::Share, Method::POST, &path, Some(&body))
+    }
+
     pub(super) fn read<T: DeserializeOwned>(&self, service: Service, path: &str) -> Result<T, Error> {
         let body = self.send(service, Method::GET, path, None)?;
         T::deserialize(body).map_err(|_| misshapen(service, path, "it has not the form that the API describes"))

@@ -284,7 +284,8 @@ pub fn convert(request: &Request, files: &dyn Files, target: Target, change: &Mo
     Conversion { report, configuration, map }
 }
 
-fn to_terraform(mut stack: Stack, files: &dyn Files, report: &mut Report, options: &Options) -> Configuration {
+/// The files for a stack that `load` gave.
+pub fn to_terraform(mut stack: Stack, files: &dyn Files, report: &mut Report, options: &Options) -> Configuration {
     let mut found = Diagnostics::default();
     let beside = terraform::pack(&mut stack, files, &report.sources, &mut found);
     report.add(found, &options.allowed);

@@ -25,7 +25,7 @@ pub use config::Config;
 pub(crate) use find::tls;
 pub use find::{Finder, Installation, Installed, Origin, Package, Requirement, Source, Version};
 pub use kind::{DataSource, EphemeralType, Kind, ResourceType};
-pub use object::{Attributes, Object, Stored};
+pub use object::{Attributes, Entry, Located, Object, Stored};
 pub use reading::Lease;
 pub use report::Report;
 pub use running::Provider;

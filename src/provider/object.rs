@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
+use serde_json::value::{RawValue, to_raw_value};
+use serde_json::{Map, Value};
 
 use super::value::{Path, json, packed};
-use super::{Report, ResourceType, Source, builtin, rules};
+use super::{Config, Report, ResourceType, Source, builtin, rules};
 use crate::diagnostics::Code;
 use crate::eval::Val;
 use crate::model::Type;
@@ -34,6 +35,21 @@ pub enum Attributes {
     Json(Box<RawValue>),
     /// `attributes_flat`, from before Terraform 0.12.
     Flat(BTreeMap<String, String>),
+}
+
+/// An object that exists, and that no state holds yet. It has no `Debug`, as it may hold secrets.
+pub struct Located {
+    pub id: String,
+    pub entry: Entry,
+    /// What the provider cannot learn by itself. Its read may still correct these.
+    pub attributes: Map<String, Value>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Entry {
+    Import,
+    /// For a type with no import, whose read needs only the id and the attributes.
+    Read,
 }
 
 impl Attributes {
@@ -99,19 +115,48 @@ impl ResourceType {
     }
 
     pub async fn import(&self, id: &str, report: &mut Report) -> Option<Object> {
-        let Some(plugin) = self.plugin() else { return Some(builtin::data::imported(&self.schema.shape, id).into()) };
-        self.provider.hide_secrets(report);
-        let found = match plugin.import(&self.schema, id, report).await?.as_slice() {
-            [] => None,
-            // The provider gives only what it needs to find the rest.
-            [stub] => self.refresh(stub, report).await?,
-            several => {
-                let cause = format!("the id to import stands for {} objects", several.len());
-                return report.fail(Code::Provider, &Path::default(), &cause, "import each by its own id");
-            }
+        let found = match self.stub(id, report).await? {
+            Some(stub) => self.refresh(&stub, report).await?,
+            None => None,
         };
         let cure = "correct the id, or remove the `import` block to build the object";
         found.or_else(|| report.fail(Code::Provider, &Path::default(), "no object has the id to import", cure))
+    }
+
+    /// As [`Self::import`], for an object that `config` is to manage. The inner `None` means that it is gone.
+    pub async fn take_over(&self, located: &Located, config: &Config, report: &mut Report) -> Option<Option<Object>> {
+        let stub = match located.entry {
+            Entry::Import => self.stub(&located.id, report).await?,
+            Entry::Read => Some(builtin::data::imported(&self.schema.shape, &located.id).into()),
+        };
+        let Some(stub) = stub else { return Some(None) };
+        let mut attributes = self.attributes(&stub.value);
+        attributes.extend(located.attributes.clone());
+        let Some(value) = to_raw_value(&attributes).ok().and_then(|text| json::decode(&text, self.ty())) else {
+            return report.blame(&Path::default(), "has other types for these attributes than were expected");
+        };
+        let value = rules::with_blocks_mended(&self.schema.shape, &value);
+        let found = self.refresh(&Object { value: self.marked_like(&value, &config.value), ..stub }, report).await?;
+        Some(found.map(|found| Object { value: self.marked_like(&found.value, &config.value), ..found }))
+    }
+
+    /// An object as a state would hold it: with its secrets, and with null for what is unknown.
+    pub fn attributes(&self, value: &Val) -> Map<String, Value> {
+        serde_json::from_str(json::encode(value, self.ty()).get()).unwrap_or_default()
+    }
+
+    /// The provider gives only what it needs to find the rest.
+    async fn stub(&self, id: &str, report: &mut Report) -> Option<Option<Object>> {
+        let Some(plugin) = self.plugin() else {
+            return Some(Some(builtin::data::imported(&self.schema.shape, id).into()));
+        };
+        self.provider.hide_secrets(report);
+        let mut stubs = plugin.import(&self.schema, id, report).await?;
+        if stubs.len() > 1 {
+            let cause = format!("the id to import stands for {} objects", stubs.len());
+            return report.fail(Code::Provider, &Path::default(), &cause, "import each by its own id");
+        }
+        Some(stubs.pop())
     }
 
     fn restored(&self, Object { value, private }: Object, stored: &Stored, report: &mut Report) -> Option<Object> {

@@ -1,7 +1,7 @@
 //! The arguments of the commands that run a stack.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use stackport::engine::Pattern;
@@ -140,6 +140,15 @@ pub struct Running {
 
     #[command(flatten)]
     pub reading: Reading,
+}
+
+impl Running {
+    /// A run of a Terraform folder with no other option.
+    pub fn of(folder: &Path, plugin_dirs: &[PathBuf], parallelism: NonZeroUsize) -> Self {
+        let (input, plugin_dirs) = (folder.to_owned(), plugin_dirs.to_vec());
+        let (state, targets, inputs_from, cloud, map, allowed, keeping, reading) = Default::default();
+        Self { input, state, targets, inputs_from, plugin_dirs, parallelism, cloud, map, allowed, keeping, reading }
+    }
 }
 
 impl Apply {

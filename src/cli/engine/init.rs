@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use serde_json::{Value, json};
+use stackport::diagnostics::Diagnostic;
 use stackport::engine::all_requirements;
+use stackport::model::Stack;
 use stackport::provider::{Finder, Installation, Installed, Origin};
 
 use super::arguments::Init;
@@ -36,6 +38,17 @@ pub fn init(arguments: &Init, format: Format) -> anyhow::Result<Outcome> {
         console::result(if ok && lines.is_empty() { "The stack needs no provider.\n" } else { &lines })?;
     }
     Ok(if ok { Outcome::Done } else { Outcome::Refused })
+}
+
+/// Installs a stack's providers as `init` would, unless there are mirrors or the folder has them all. Gives the errors.
+pub fn provide(stack: &Stack, folder: &Path, plugin_dirs: &[PathBuf]) -> anyhow::Result<Vec<Diagnostic>> {
+    let finder = Finder { plugin_dirs: plugin_dirs.to_vec(), root: folder.to_owned() };
+    let wanted = all_requirements(stack, &Default::default());
+    if !plugin_dirs.is_empty() || wanted.iter().all(|requirement| finder.find(requirement).is_ok()) {
+        return Ok(Vec::new());
+    }
+    let how = Installation { cache: cache()?, upgrade: false, allow_unsigned: false };
+    Ok(finder.install(&wanted, &how).err().unwrap_or_default())
 }
 
 fn cache() -> anyhow::Result<PathBuf> {

@@ -9,6 +9,7 @@ pub mod saved;
 mod session;
 mod show;
 mod unpack;
+mod verify;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -23,8 +24,10 @@ use stackport::eval::Val;
 use super::arguments::{Arguments, Format};
 use super::{Outcome, console, draw};
 use arguments::{Apply, Approval, Destroy, Events, Output, Plan, Running};
-pub use init::init;
+pub use init::{init, provide};
+pub use project::{STATE_FILE, absolute};
 use session::{Course, Session};
+pub use verify::{Verdict, private_folder, settle, verify};
 
 pub fn plan(arguments: &Plan, format: Format) -> anyhow::Result<Outcome> {
     let goal = match arguments {

@@ -16,6 +16,8 @@ use super::saved::Origin;
 use super::unpack::unpack;
 use crate::cli::input::{self, Opened, Setting};
 
+pub const STATE_FILE: &str = "terraform.tfstate";
+
 pub struct Project {
     pub stack: Stack,
     pub files: Box<dyn Files>,
@@ -60,7 +62,7 @@ pub fn load(running: &Running) -> anyhow::Result<(Report, Option<Project>)> {
     Ok((report, project))
 }
 
-fn absolute(paths: &[PathBuf]) -> std::io::Result<Vec<PathBuf>> {
+pub fn absolute(paths: &[PathBuf]) -> std::io::Result<Vec<PathBuf>> {
     paths.iter().map(std::path::absolute).collect()
 }
 
@@ -111,7 +113,7 @@ fn folder_of(input: &Path) -> &Path {
 /// Each name of a stack has its own state, so that one template can serve several.
 fn usual_state(input: &Path, stack_name: Option<&str>, backend: Option<&str>) -> anyhow::Result<PathBuf> {
     if input.is_dir() || backend.is_some() {
-        return Ok(folder_of(input).join(backend.unwrap_or("terraform.tfstate")));
+        return Ok(folder_of(input).join(backend.unwrap_or(STATE_FILE)));
     }
     let stem = input.file_stem().filter(|_| input.is_file()).map(|stem| stem.to_string_lossy());
     let name = stack_name.or(stem.as_deref()).filter(|name| !name.contains('/'));

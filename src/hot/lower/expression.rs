@@ -7,6 +7,8 @@ use super::scope::Scope;
 use crate::diagnostics::{Code, Diagnostic, Span};
 use crate::model::{Entry, Expr, ExprKind, Function, HeatFunction, Reference, Sensitivity, Type, Value};
 
+pub const NEW_STACK_ID: &str = "there is no stack, so its id is a new random UUID";
+
 impl Scope<'_> {
     pub fn expression(&mut self, expr: &Expr) -> Expr {
         let lowered = match &expr.kind {
@@ -119,11 +121,7 @@ impl Scope<'_> {
         match name {
             "OS::stack_name" | "AWS::StackName" => self.inputs.supply(Supplied::StackName),
             "OS::stack_id" => {
-                self.report(Diagnostic::note(
-                    Code::Handling,
-                    span,
-                    "there is no stack, so its id is a new random UUID",
-                ));
+                self.report(Diagnostic::note(Code::Handling, span, NEW_STACK_ID));
                 self.random_id("stack_id")
             }
             "OS::project_id" => self.project_id(),

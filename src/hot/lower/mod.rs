@@ -35,9 +35,11 @@ use super::template::Bundle;
 use crate::diagnostics::{Diagnostics, Span, StandIn};
 pub use crate::lowering::StackName;
 use crate::model::{GivenValue, Stack, Value};
+pub use expression::NEW_STACK_ID;
 pub use inputs::STACK_NAME_DESCRIPTION;
 use inputs::Supplied;
 use interface::{Inexact, Run};
+pub use restated::INSTANCE_LOGIN;
 use scope::Scope;
 pub use services::HIDDEN_PORT_COMMENT;
 

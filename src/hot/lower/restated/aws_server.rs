@@ -16,7 +16,7 @@ pub const INSTANCE: &str = "AWS::EC2::Instance";
 pub const ADDRESS: &str = "PublicIp";
 
 /// Heat's wrapper gives the image's default account this name, so the key pair opens no other.
-const LOGIN: &str = "#cloud-config\nuser: ec2-user\n";
+pub const LOGIN: &str = "#cloud-config\nuser: ec2-user\n";
 
 pub fn instance(scope: &mut Scope, properties: &mut Properties, _: Span) -> Option<Subject> {
     let names = [

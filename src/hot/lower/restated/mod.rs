@@ -8,7 +8,7 @@ mod dns;
 mod lbaas;
 mod lbaas_members;
 
-pub use aws_server::{ADDRESS as INSTANCE_ADDRESS, INSTANCE};
+pub use aws_server::{ADDRESS as INSTANCE_ADDRESS, INSTANCE, LOGIN as INSTANCE_LOGIN};
 pub use lbaas_members::join_load_balancers;
 
 use super::properties::{Given, Operand, Properties};
