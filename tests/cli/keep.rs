@@ -225,6 +225,21 @@ resources:
 }
 
 #[test]
+fn a_secret_crosses_back_only_if_heat_computes_from_it() {
+    let start = "parameters: {key: {type: string, hidden: true}}
+resources: {queue: {type: OS::Zaqar::Queue, properties: {name: {get_param: key}}}}
+outputs:
+  login: {value: [{get_param: key}, {get_attr: [queue, href]}]}
+";
+    let project = Project::new(start);
+    assert!(!project.convert(KEEP).exits(0).stderr.contains("secret"));
+    assert!(!project.read("out/heat/template.yaml").contains("login"));
+    let project = Project::new(&format!("{start}  record: {{value: {{get_attr: [queue, show]}}}}\n"));
+    project.convert(KEEP).exits(0).says("a secret comes out of the kept stack");
+    assert_eq!(project.read("out/outputs.tf").matches("sensitive = true").count(), 2);
+}
+
+#[test]
 fn what_heat_cannot_take_over_is_still_refused() {
     let project = project(&["  chain: {type: OS::Heat::ResourceChain, properties: {resources: [My::Step]}}\n"]);
     project.write("env.yaml", "resource_registry: {My::Step: OS::Heat::None}\n");

@@ -9,11 +9,13 @@ use walkdir::WalkDir;
 use super::support::{in_repository, items};
 use crate::{Project, Run};
 
-/// What Terraform passes, where Heat's validation cannot make a value up.
+/// What the user would give, where Heat's validation cannot make it up.
 const VALUES: &str = "parameter_defaults:
   asg_template_repo_address: OS::Heat::None
   cluster_groups: [{name: a, num_nodes: 1, flavor: f, image: i}]
   group_idx: 0
+resource_registry:
+  Cluster::*: OS::Heat::None
 ";
 
 #[test]
@@ -137,16 +139,26 @@ fn opentofu_runs_a_scaling_group_on_the_cloud() {
 }
 
 #[test]
-#[ignore = "needs the running cloud of ../shared/cloud, and the providers in $STACKPORT_TEST_PLUGINS"]
+#[ignore = "needs the running cloud of ../shared/cloud"]
 fn the_engine_runs_a_scaling_group_on_the_cloud() {
     let tenant = Tenant::new("engine");
     let before = tenant.contents();
-    let plugins = "--plugin-dir $STACKPORT_TEST_PLUGINS";
+    // A part of the secret comes out, which no search for the whole would find.
+    for (name, value) in [
+        ("worker.yaml", "{str_split: ['-', {get_param: token}, 0]}"),
+        ("template.yaml", "{get_attr: [workers, outputs_list, part]}"),
+    ] {
+        tenant.project.write(name, &format!("{}  part: {{value: {value}}}\n", tenant.project.read(name)));
+    }
+    let plugins = "--plugin-dir ${TESTBED_HOME:-$HOME/.cache/openstack-testbed}/downloads/mirror";
     let stack = format!("template.yaml -e env.yaml --keep-in-heat {plugins}");
     tenant.run(&format!("$STACKPORT plan {stack} --out saved; rm -r .stackport; $STACKPORT apply saved"));
     tenant.run(&format!("$STACKPORT plan {stack}")).prints("No changes");
-    assert_eq!(tenant.json("$STACKPORT output template.yaml --format json")["facts"], json!([facts(), facts()]));
-    tenant.assert_workers(2);
-    tenant.run(&format!("$STACKPORT destroy {stack} --auto-approve"));
+    let outputs = tenant.json("$STACKPORT output template.yaml --format json");
+    assert_eq!((&outputs["facts"], &outputs["part"]), (&json!([facts(), facts()]), &json!(["s3cret", "s3cret"])));
+    let said =
+        tenant.run(&format!("$STACKPORT destroy {stack} --auto-approve 2>&1; $STACKPORT events template.yaml --all"));
+    let said = said.prints("output_value").stdout;
+    assert!(!said.contains("s3cret"), "{said}");
     assert_eq!(tenant.contents(), before);
 }

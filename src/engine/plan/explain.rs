@@ -5,8 +5,10 @@ use std::collections::BTreeSet;
 use indexmap::IndexSet;
 
 use super::{Action, Delta, Item, Listed, Plan, Reason};
+use crate::catalog::STACK;
 use crate::diagnostics::Span;
 use crate::engine::Engine;
+use crate::engine::address::ObjectId;
 use crate::engine::secrets::Secrets;
 use crate::eval::{Data, Val};
 use crate::model::Type;
@@ -71,7 +73,8 @@ impl Explanation {
 impl Engine<'_> {
     pub fn explain(&self, plan: &Plan) -> Explanation {
         let drifted = |Delta { subject, before, after }: &Delta<_>| {
-            let differences = if after.is_null() { Vec::new() } else { self.differences(before, after, &[], false) };
+            let differences =
+                if after.is_null() { Vec::new() } else { self.differences(subject, [before, after], &[], false) };
             let action = if after.is_null() { Action::Delete } else { Action::Update };
             let explained = self.explained(&Item::new(Clone::clone(subject), action, None, Vec::new()));
             (after.is_null() || !differences.is_empty()).then_some(Explained { differences, ..explained })
@@ -91,11 +94,12 @@ impl Engine<'_> {
     fn explained(&self, item: &Item) -> Explained {
         let differences = match (&item.change, &item.expected) {
             (Some(change), _) if item.action != Action::None => {
-                let compare =
-                    |is_exact| self.differences(&change.before, &change.after, &change.replace_paths, is_exact);
+                let compare = |is_exact| {
+                    self.differences(&item.id, [&change.before, &change.after], &change.replace_paths, is_exact)
+                };
                 Some(compare(false)).filter(|found| !found.is_empty()).unwrap_or_else(|| compare(true))
             }
-            (_, Some(expected)) => self.differences(&Val::null(), expected, &[], false),
+            (_, Some(expected)) => self.differences(&item.id, [&Val::null(), expected], &[], false),
             _ => Vec::new(),
         };
         Explained {
@@ -110,10 +114,24 @@ impl Engine<'_> {
         }
     }
 
-    fn differences(&self, before: &Val, after: &Val, forcing: &[Path], is_exact: bool) -> Vec<Difference> {
+    fn differences(
+        &self,
+        id: &ObjectId,
+        [before, after]: [&Val; 2],
+        forcing: &[Path],
+        is_exact: bool,
+    ) -> Vec<Difference> {
         let secrets = &self.secrets.borrow();
         let mut comparison = Comparison { secrets, forcing, is_exact, path: Path(Vec::new()), found: Vec::new() };
         comparison.compare(before, after);
+        // Heat may compute an output from a secret that it was given, and no mark follows it there.
+        if id.address.resource.type_name == STACK && (before.has_sensitive() || after.has_sensitive()) {
+            let outputs = comparison.found.iter_mut().filter(|found| found.path.starts_with("outputs"));
+            let sides = outputs.flat_map(|found| [&mut found.before, &mut found.after]);
+            sides
+                .filter(|side| matches!(side, Shown::Plain(own) if !own.is_null()))
+                .for_each(|side| *side = Shown::Sensitive);
+        }
         comparison.found
     }
 }

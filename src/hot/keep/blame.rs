@@ -35,7 +35,9 @@ pub fn on_templates(bundle: &Bundle, losses: &[&Diagnostic], choice: &mut Choice
 }
 
 fn reason(loss: &Diagnostic) -> Reason {
-    Reason::new(format!("a conversion has a loss ({})", loss.cause), loss.span)
+    // Such a loss tells what its stand-in does.
+    let otherwise = if loss.code == Code::UnsupportedType && loss.stand_in.is_some() { "otherwise " } else { "" };
+    Reason::new(format!("{otherwise}{}", loss.cause), loss.span)
 }
 
 fn is_in(template: &Template, span: Span) -> bool {

@@ -20,7 +20,7 @@ pub fn close(bundle: &Bundle, choice: &mut Choice) {
         for (place, template) in choice.converted(bundle).into_iter().rev() {
             for (name, resource) in &template.resources {
                 if let Some(reason) = nested_by(resource).and_then(|id| choice.whole.get(&id)) {
-                    let cause = format!("its template cannot be cut in two, since {}", reason.value);
+                    let cause = format!("its template cannot be cut in two: {}", reason.value);
                     choice.keep(place, Member::resource(name), Reason::new(cause, reason.span));
                 }
             }

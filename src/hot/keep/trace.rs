@@ -60,12 +60,22 @@ fn comes_from<'a>(bundle: &'a Bundle, template: &'a Template, expr: &'a Expr, te
                 let callers = [callers.as_slice(), &[(template, definition)]].concat();
                 let outputs = outputs_read(&bundle[id], read);
                 pending.extend(outputs.into_iter().map(|output| (&bundle[id], output, callers.clone())));
-            } else if roles::is_config(definition) || definition.builtin_name() == Some("OS::Heat::Value") {
-                pending.push((template, &definition.properties, callers.clone()));
+            } else {
+                pending.extend(echoed(definition, read).map(|properties| (template, properties, callers.clone())));
             }
         }
     }
     false
+}
+
+/// The properties that what is read may repeat.
+fn echoed<'a>(definition: &'a Definition, read: Read) -> Option<&'a Expr> {
+    match read.attribute() {
+        _ if roles::is_config(definition) => Some(&definition.properties),
+        None if read.function == Heat::GetResource => None,
+        None | Some("show" | "attributes" | "outputs" | "outputs_list") => Some(&definition.properties),
+        Some(attribute) => reads::property(definition, attribute),
+    }
 }
 
 fn outputs_read<'a>(nested: &'a Template, read: Read) -> Vec<&'a Expr> {

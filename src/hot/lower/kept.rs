@@ -158,8 +158,9 @@ impl Scope<'_> {
                 let value = plain.clone().index(Expr::text(name));
                 (name, if *sensitivity == Sensitivity::Secret { value.through(Function::Sensitive) } else { value })
             }));
-            let cause = "a secret comes out of the kept stack, and the provider shows that stack's outputs in plans";
-            self.report(Diagnostic::note(Code::SecretInState, Span::NONE, cause));
+            let cause = "a secret comes out of the kept stack, and Terraform shows that stack's outputs in plans";
+            let warning = Diagnostic::warning(Code::SecretInState, Span::NONE, cause);
+            self.report(warning.cure("keep such plans out of logs, or remove what reads the secret"));
         }
         let ty = Type::object(kept.results.iter().map(|(name, (ty, _))| (name.clone(), ty.clone())));
         define(self, "outputs", all).typed(ty)
@@ -174,7 +175,7 @@ fn file(kept: &Kept, name: &str, content: String) -> Expr {
     ExprKind::File(Rc::new(EmbeddedFile { path: format!("{}/{name}", kept.folder), content })).into()
 }
 
-/// Only `json` takes a null. For text that may be null, a default tells a validator that it is no map.
+/// For text that may be null, a default tells a validator that it is no map.
 fn declare_type(parameter: &mut Parameter, ty: &Type) {
     if ty.may_be_null() && ty.non_null().is_text() {
         parameter.default = Some(Spanned::new("".into(), Span::NONE));
@@ -186,6 +187,9 @@ fn declare_type(parameter: &mut Parameter, ty: &Type) {
         Type::List(item) if item.is_text() => ParameterType::CommaDelimitedList,
         _ => ParameterType::Json,
     };
+    if let Some(description) = parameter.description.as_mut().filter(|_| ty.may_be_null()) {
+        description.push_str(". It may be null, which only JSON can pass");
+    }
 }
 
 fn has_whole_float(value: &Value) -> bool {
