@@ -4,6 +4,8 @@
 
 #[path = "release/client.rs"]
 mod client;
+#[path = "release/command.rs"]
+mod command;
 #[path = "release/heat.rs"]
 mod heat;
 #[path = "release/live.rs"]

@@ -19,6 +19,7 @@ use stackport::terraform;
 use super::arguments::{Allowed, Assignment, Format};
 use super::engine::{self, STATE_FILE, Verdict};
 use super::folder::{self, Existing};
+use super::release::Releasing;
 use super::{Outcome, console, draw, input, json};
 
 #[derive(Debug, Args)]
@@ -52,6 +53,9 @@ pub struct Adopt {
     /// A hidden parameter's value, which wins over files [default: ask for it]
     #[arg(short = 'P', long = "parameter", value_name = "NAME=VALUE", value_parser = Assignment)]
     pub parameters: Vec<(String, String)>,
+
+    #[command(flatten)]
+    pub releasing: Releasing,
 }
 
 enum Ending {

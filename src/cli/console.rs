@@ -2,7 +2,7 @@
 
 use std::io::{ErrorKind, Write};
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 
 use super::arguments::Format;
 use super::draw;
@@ -24,6 +24,14 @@ pub fn document(json: &serde_json::Value) -> anyhow::Result<()> {
 pub fn tell(text: &str) {
     // There is nowhere left to report a failure of standard error.
     let _ = anstream::stderr().write_all(text.as_bytes());
+}
+
+/// Ends the line of a question. `None` stands for the end of input.
+pub fn require_yes(answer: Option<String>) -> anyhow::Result<()> {
+    tell("\n");
+    let answer = answer.context("nothing was changed, since nobody answered; pass `--auto-approve` in scripts")?;
+    ensure!(answer.trim() == "yes", "nothing was changed, since the answer was not `yes`");
+    Ok(())
 }
 
 pub fn failure(error: &anyhow::Error, format: Format) {

@@ -15,6 +15,7 @@ mod folder;
 mod graph;
 mod input;
 mod json;
+mod release;
 mod types;
 mod upload;
 
@@ -45,6 +46,7 @@ pub fn run() -> ExitCode {
         Command::Destroy(destroy) => engine::destroy(destroy, arguments.format()),
         Command::Output(output) => engine::output(output, arguments.format()),
         Command::Events(events) => engine::events(events, arguments.format()),
+        Command::Adopt(adopt) if adopt.releasing.release => release::run(adopt, arguments.format()),
         Command::Adopt(adopt) => adopt::run(adopt, arguments.format()),
         Command::Types(types) => types::run(types, arguments.format()),
     };

@@ -1,10 +1,9 @@
 //! One run of the engine, from the lock to the last line.
 
 use std::collections::HashSet;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{anyhow, ensure};
 use futures_util::future::{Either, select};
 use serde_json::{Map, Value, json};
 use stackport::diagnostics::{Code, Diagnostic, Diagnostics, Span};
@@ -219,13 +218,10 @@ async fn ask(goal: Goal, state: &Path, stopped: &Notify) -> anyhow::Result<()> {
     console::tell(&format!("\n{question}, in the stack of {}? Only `yes` goes ahead: ", state.display()));
     let line = tokio::task::spawn_blocking(|| std::io::stdin().lines().next());
     let answer = match select(line, Box::pin(stopped.notified())).await {
-        Either::Left((line, _)) => line?.unwrap_or_else(|| Err(ErrorKind::UnexpectedEof.into())),
-        Either::Right(_) => Ok(String::new()),
+        Either::Left((line, _)) => line?.and_then(Result::ok),
+        Either::Right(_) => Some(String::new()),
     };
-    console::tell("\n");
-    let answer = answer.ok().context("nothing was changed, since nobody answered; pass `--auto-approve` in scripts")?;
-    ensure!(answer.trim() == "yes", "nothing was changed, since the answer was not `yes`");
-    Ok(())
+    console::require_yes(answer)
 }
 
 /// Ends only when the run is to end at once. The journal then names the steps in flight.
