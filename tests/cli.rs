@@ -3,11 +3,13 @@
 #![cfg(unix)]
 
 mod cli {
+    mod deployments;
     mod diff;
     mod engine;
     mod engine_files;
     mod engine_provisioners;
     mod engine_ssh;
+    mod engine_waits;
     mod eval;
     mod examples;
     mod graph;
@@ -38,6 +40,7 @@ use serde_json::Value;
 const HEADER: &str = "heat_template_version: 2018-08-31\n";
 const NETWORK: &str = "resources:\n  net:\n    type: OS::Neutron::Net\n";
 const WAIT: &str = "resources:\n  handle:\n    type: OS::Heat::WaitConditionHandle\n";
+const QUEUE: &str = "resources:\n  queue:\n    type: OS::Zaqar::Queue\n";
 const MISSPELT: &str = "resources:\n  net:\n    type: OS::Neutron::Net\n    properties:\n      nmae: x\n";
 const PASSWORD: &str = "parameters:
   password:
@@ -195,7 +198,7 @@ fn wrong_usage_exits_with_2() {
 fn a_refusal_shows_its_line_and_writes_nothing() {
     let project = Project::new(MISSPELT);
     project.convert("-o out").exits(1).says("error[unknown-property]").says("stack.yaml:6:7").says("nmae: x");
-    project.template("stack.yaml", WAIT);
+    project.template("stack.yaml", QUEUE);
     project.convert("-o out --allow all").exits(1).says("error[unsupported-type]: loss:");
     assert_eq!(project.names(""), ["stack.yaml"]);
     project.run("convert missing.yaml --to terraform").exits(1).says("error: cannot read missing.yaml");

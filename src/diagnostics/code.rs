@@ -83,6 +83,7 @@ codes! {
 
     // Running a stack.
     NotRun "not-run",
+    Signal "signal",
     State "state",
     Stopped "stopped",
 

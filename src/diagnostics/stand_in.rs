@@ -11,6 +11,8 @@ pub enum StandIn {
     FloatingIpAddress,
     FixedSizeGroups,
     LbaasAsOctavia,
+    DropWaits,
+    DeploymentsAsCloudInit,
     SharedGateway,
     DefaultRules,
     FixedInputs,
@@ -24,7 +26,7 @@ pub enum StandIn {
 }
 
 impl StandIn {
-    pub const ALL: [Self; 19] = [
+    pub const ALL: [Self; 21] = [
         Self::LooseOutputs,
         Self::ConfigAsText,
         Self::ApplyUserData,
@@ -34,6 +36,8 @@ impl StandIn {
         Self::FloatingIpAddress,
         Self::FixedSizeGroups,
         Self::LbaasAsOctavia,
+        Self::DropWaits,
+        Self::DeploymentsAsCloudInit,
         Self::SharedGateway,
         Self::DefaultRules,
         Self::FixedInputs,
@@ -57,6 +61,8 @@ impl StandIn {
             Self::FloatingIpAddress => "floating-ip-address",
             Self::FixedSizeGroups => "fixed-size-groups",
             Self::LbaasAsOctavia => "lbaas-as-octavia",
+            Self::DropWaits => "drop-waits",
+            Self::DeploymentsAsCloudInit => "deployments-as-cloud-init",
             Self::SharedGateway => "shared-gateway",
             Self::DefaultRules => "default-rules",
             Self::FixedInputs => "fixed-inputs",
@@ -82,6 +88,12 @@ impl StandIn {
             Self::FloatingIpAddress => "adds a variable that takes the floating IP's address",
             Self::FixedSizeGroups => "keeps each group at the size with which it starts",
             Self::LbaasAsOctavia => "builds that in Octavia",
+            Self::DropWaits => {
+                "sends signals to file:///dev/null, which curl accepts: what waited starts once the servers exist, ready or not, and failures go unseen"
+            }
+            Self::DeploymentsAsCloudInit => {
+                "runs scripts and cloud-configs once, at first boot, from user data that shows their inputs: nothing waits for them, failures go unseen, and a change replaces the server"
+            }
             Self::SharedGateway => "lets all servers reach the internet as far as their security groups allow",
             Self::DefaultRules => "keeps those rules, which can make the firewall wider",
             Self::FixedInputs => "writes the template for the given or default value, and for no other",

@@ -14,6 +14,7 @@ mod program;
 mod provisioning;
 mod schedule;
 mod secrets;
+mod signals;
 pub mod state;
 mod walk;
 
@@ -21,6 +22,7 @@ pub use address::{Call, InstanceAddress, Pattern};
 pub use adoption::Sought;
 pub use plan::{Action, Difference, Explained, Explanation, Goal, Listed, Plan, Shown, Wish};
 pub use program::{all_requirements, local_state_path, requirements};
+pub use signals::{BaseUrl, Listening};
 
 use std::cell::{Cell, RefCell};
 use std::num::NonZeroUsize;
@@ -53,6 +55,7 @@ pub struct Engine<'a> {
     secrets: RefCell<Secrets>,
     is_stopping: Cell<bool>,
     abandoned: tokio::sync::Notify,
+    listening: Option<Listening>,
 }
 
 impl<'a> Engine<'a> {
@@ -68,7 +71,12 @@ impl<'a> Engine<'a> {
         let finder = Finder { plugin_dirs: setup.plugin_dirs.clone(), root: setup.folder.clone() };
         let (secrets, is_stopping) = (RefCell::new(Secrets::given_to(stack)), Cell::new(false));
         let (plugins, abandoned) = (Plugins::new(finder, requirements(stack)), Default::default());
-        Some(Self { program, setup, files, plugins, secrets, is_stopping, abandoned })
+        Some(Self { program, setup, files, plugins, secrets, is_stopping, abandoned, listening: None })
+    }
+
+    /// Lets an apply take the signals of wait conditions. The port is open only during an apply that needs it.
+    pub fn listen(self, listening: Option<Listening>) -> Self {
+        Self { listening, ..self }
     }
 
     /// Lets the steps in flight end, and begins no more. Tells whether that was asked before.

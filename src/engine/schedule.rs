@@ -22,6 +22,8 @@ pub enum Next {
     Done,
     /// The job has slow work, which counts against the parallelism.
     Perform,
+    /// The job waits for what other jobs bring about, so it must not take a place from them.
+    Await,
 }
 
 pub trait Jobs<J> {
@@ -82,7 +84,7 @@ pub struct Gate<'a, J> {
 }
 
 enum Finished {
-    Job(usize, Option<()>),
+    Job { node: usize, places: usize, result: Option<()> },
     Settling(Vec<usize>, Option<()>),
 }
 
@@ -127,16 +129,23 @@ impl<J: Copy + Eq + Hash> Schedule<J> {
         }
         let (mut queued, mut running) = (VecDeque::new(), FuturesUnordered::new());
         let (mut performing, mut unsettled, mut is_settling) = (0, Vec::new(), false);
+        let start = |node, job, places| {
+            jobs.perform(job).map(move |result| Finished::Job { node, places, result }).boxed_local()
+        };
         loop {
             while let Some(node) = self.ready.pop_front() {
-                queued.extend(self.look_at(node, jobs));
+                match self.look_at(node, jobs) {
+                    Some((job, Next::Await)) if !jobs.is_stopping() => running.push(start(node, job, 0)),
+                    Some((job, _)) => queued.push_back((node, job)),
+                    None => {}
+                }
             }
             while performing < parallelism
                 && !jobs.is_stopping()
                 && let Some((node, job)) = queued.pop_front()
             {
                 performing += 1;
-                running.push(jobs.perform(job).map(move |result| Finished::Job(node, result)).boxed_local());
+                running.push(start(node, job, 1));
             }
             if !is_settling && !unsettled.is_empty() {
                 is_settling = true;
@@ -146,8 +155,8 @@ impl<J: Copy + Eq + Hash> Schedule<J> {
             // Jobs that never wait would otherwise keep signals from being seen.
             tokio::task::consume_budget().await;
             match running.next().await {
-                Some(Finished::Job(node, result)) => {
-                    performing -= 1;
+                Some(Finished::Job { node, places, result }) => {
+                    performing -= places;
                     if result.is_some() { unsettled.push(node) } else { self.finish(node, Status::Failed) }
                 }
                 Some(Finished::Settling(nodes, result)) => {
@@ -178,13 +187,13 @@ impl<J: Copy + Eq + Hash> Schedule<J> {
     }
 
     /// Gives the job if it is to be performed.
-    fn look_at(&mut self, node: usize, jobs: &impl Jobs<J>) -> Option<(usize, J)> {
+    fn look_at(&mut self, node: usize, jobs: &impl Jobs<J>) -> Option<(J, Next)> {
         let job = *self.nodes.get_index(node)?.0;
         let mut gate = Gate { schedule: self, node, awaited: Vec::new(), is_blocked: false, met: Vec::new() };
         let next = jobs.advance(job, &mut gate);
         let Gate { awaited, is_blocked, .. } = gate;
         match next {
-            Some(Next::Perform) => return Some((node, job)),
+            Some(next @ (Next::Perform | Next::Await)) => return Some((job, next)),
             Some(Next::Done) => self.finish(node, Status::Done),
             None if is_blocked || awaited.is_empty() => self.finish(node, Status::Failed),
             None => {

@@ -15,6 +15,7 @@ mod provider;
 mod signature;
 mod types;
 mod value;
+pub mod wait;
 mod walk;
 
 pub use body::{Argument, Block, Body, BodyItem, Dynamic};

@@ -12,7 +12,7 @@ use crate::expand::Expansion;
 use crate::files::{Document, Files};
 use crate::hot::lower::StackName;
 use crate::hot::template::{Bundle, Version};
-use crate::model::Stack;
+use crate::model::{Stack, wait};
 use crate::terraform::Configuration;
 use crate::{hot, native, terraform, tidy, tosca};
 use moving::{change_cloud, load_to_move};
@@ -159,6 +159,17 @@ pub fn load(request: &Request, files: &dyn Files, options: &Options) -> Loaded {
     }
 }
 
+/// As `load`, with wait conditions that wait, unless they are to be dropped or left to Heat.
+fn load_for_engine(request: &Request, files: &dyn Files, options: &Options) -> Loaded {
+    let taken: &[StandIn] = match options.on_refusal {
+        OnRefusal::KeepInHeat => return load(request, files, options),
+        _ if options.allowed.contains(&StandIn::DropWaits) => return load(request, files, options),
+        OnRefusal::Partial => &options.allowed,
+        OnRefusal::Nothing => &StandIn::ALL,
+    };
+    load_with(|bundle, name, found| hot::lower::lower_to_run(taken, bundle, name, found), request, files, options)
+}
+
 /// As `load`, with a gap for each resource whose stand-in is not allowed, so that none passes for the source.
 pub fn load_source(request: &Request, files: &dyn Files, options: &Options) -> Loaded {
     load_with(
@@ -188,7 +199,7 @@ pub fn load_values(request: &Request, files: &dyn Files, stack_name: StackName) 
 
 /// As `load`, for the engine: on the wanted cloud, and with each module naming its providers. A loss leaves no stack.
 pub fn load_runnable(request: &Request, files: &dyn Files, change: &Move, options: &Options) -> Loaded {
-    let (Loaded { mut report, mut stack }, values) = load_to_move(request, files, change, options);
+    let (Loaded { mut report, mut stack }, values) = load_to_move(load_for_engine, request, files, change, options);
     if let Some(stack) = &mut stack {
         give_name(stack, &options.stack_name);
         if change.to.is_some() {
@@ -268,7 +279,11 @@ fn load_with(
 
 pub fn convert(request: &Request, files: &dyn Files, target: Target, change: &Move, options: &Options) -> Conversion {
     let change = Move { to: target.cloud().or(change.to), ..change.clone() };
-    let (Loaded { mut report, mut stack }, values) = load_to_move(request, files, &change, options);
+    let load = if target == Target::Graph { load_for_engine } else { load };
+    let (Loaded { mut report, mut stack }, values) = load_to_move(load, request, files, &change, options);
+    if target != Target::Graph {
+        report.add(stack.iter().flat_map(wait::all).map(|resource| unserved_wait(resource.span)), &[]);
+    }
     if target.cloud().is_none() && change.to.is_some() {
         report.add(stack.iter().flat_map(cloud::strangers), &options.allowed);
     }
@@ -449,6 +464,11 @@ fn settle(diagnostic: Diagnostic, allowed: &[StandIn]) -> Diagnostic {
     }
     let cure = diagnostic.cure.as_ref().map_or_else(|| offer.clone(), |cure| format!("{cure}; or {offer}"));
     diagnostic.cure(cure)
+}
+
+fn unserved_wait(span: Span) -> Diagnostic {
+    Diagnostic::loss(Code::UnsupportedType, span, "this is part of a wait, which only stackport's engine serves")
+        .cure("convert the template that the graph was made from")
 }
 
 /// Whichever stage left it, a result with a gap is never a success.

@@ -24,6 +24,7 @@ pub struct AddedValue {
 
 /// As `load`, but sets aside the values that no reader can take.
 pub fn load_to_move(
+    load: fn(&Request, &dyn Files, &Options) -> Loaded,
     request: &Request,
     files: &dyn Files,
     change: &Move,

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use super::plugin::Plugin;
 use super::schema::{Schema, Shape};
 use super::value::{self, Path, json, marks, msgpack};
-use super::{Attributes, Config, Object, Provider, Report, Stored, rules};
+use super::{Attributes, Config, Object, Provider, Report, Stored, builtin, rules};
 use crate::diagnostics::Code;
 use crate::eval::Val;
 use crate::expand::Evaluation;
@@ -102,7 +102,8 @@ impl<M> Kind<M> {
 
     /// A provider's answer with the marks of the schema and these.
     pub(super) fn marked(&self, answer: &Val, paths: &[Path]) -> Val {
-        self.schema.shape.marked(&marks::applied(answer, paths))
+        let marked = self.schema.shape.marked(&marks::applied(answer, paths));
+        if self.plugin().is_none() { builtin::data::with_token_marked(marked) } else { marked }
     }
 
     pub(super) fn marked_like(&self, answer: &Val, sent: &Val) -> Val {

@@ -14,7 +14,7 @@ fn lists_what_types_and_their_parts_become() {
         (None, "OS::Nova::KeyPair openstack_compute_keypair_v2"),
         (None, "OS::Heat::RandomString random_password"),
         (None, "OS::Heat::ResourceGroup its member, with count or for_each"),
-        (None, "OS::Heat::WaitCondition not converted"),
+        (None, "OS::Zaqar::Queue not converted"),
         (None, "OS::Neutron::LBaaS::Pool openstack_lb_pool_v2, as OS::Octavia::Pool"),
         (Some("OS::Neutron::LBaaS::Pool"), "lb_algorithm lb_method"),
         (Some("OS::Octavia::Pool"), "session_persistence.type persistence.type"),
@@ -37,8 +37,8 @@ fn answers_in_json() {
         let mut document: Value = serde_json::from_slice(&run(arguments).stdout).unwrap();
         serde_json::from_value::<Vec<Value>>(document[key].take()).unwrap()
     };
-    let wait = json!({ "type": "OS::Heat::WaitCondition", "becomes": null, "converted_as": null });
-    assert!(list(&["types", "--format", "json"], "types").contains(&wait));
+    let queue = json!({ "type": "OS::Zaqar::Queue", "becomes": null, "converted_as": null, "stand_in": null });
+    assert!(list(&["types", "--format", "json"], "types").contains(&queue));
     let properties = list(&["types", "OS::Swift::Container", "--format", "json"], "properties");
     assert!(properties.contains(&json!({ "name": "PurgeOnDelete", "fate": "direct", "detail": "force_destroy" })));
     assert!(properties.contains(&json!({ "name": "X-Account-Meta", "fate": "loss" })));

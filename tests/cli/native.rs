@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 
 use super::json_schema::Schema;
 use super::support::in_repository;
-use crate::{NETWORK, PASSWORD, Project, WAIT};
+use crate::{NETWORK, PASSWORD, Project, QUEUE};
 
 const SECRET: &str = "correct-horse-battery";
 
@@ -232,7 +232,7 @@ fn every_command_takes_a_graph_and_points_into_its_source() {
 
 #[test]
 fn a_partial_graph_stays_refused() {
-    let project = Project::new(WAIT);
+    let project = Project::new(QUEUE);
     project.run("check stack.yaml --to graph").exits(1);
     project.run("convert stack.yaml --to graph --partial -o graph").exits(1);
     assert!(Schema::of_graphs().accepts(&project.read("graph/graph.json")));

@@ -1,10 +1,11 @@
 //! The arguments of the commands that run a stack.
 
+use std::net::SocketAddr;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use stackport::engine::Pattern;
+use stackport::engine::{BaseUrl, Pattern};
 
 use crate::cli::arguments::{Allowed, Cloud, Keeping, Reading};
 
@@ -50,6 +51,14 @@ pub struct Plan {
 pub struct Apply {
     #[command(flatten)]
     pub approval: Approval,
+
+    /// Take the signals of wait conditions on this address, such as 192.0.2.7:8700
+    #[arg(long, value_name = "ADDRESS:PORT")]
+    pub signal_listen: Option<SocketAddr>,
+
+    /// The URL by which servers reach that address [default: http://ADDRESS:PORT]
+    #[arg(long, value_name = "URL", requires = "signal_listen")]
+    pub signal_url: Option<BaseUrl>,
 
     #[command(flatten)]
     pub replacing: Replacing,

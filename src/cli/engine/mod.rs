@@ -18,7 +18,7 @@ use anyhow::Context;
 use clap::CommandFactory;
 use clap::error::ErrorKind;
 use stackport::engine::state::State;
-use stackport::engine::{Goal, Pattern, Wish, events};
+use stackport::engine::{Goal, Listening, Pattern, Wish, events};
 use stackport::eval::Val;
 
 use super::arguments::{Arguments, Format};
@@ -36,24 +36,30 @@ pub fn plan(arguments: &Plan, format: Format) -> anyhow::Result<Outcome> {
         _ => Goal::Build,
     };
     let wish = wish(goal, &arguments.running, &arguments.replacing.replace);
-    Session::run(&arguments.running, format, Course::Show(wish, arguments.out.clone()))
+    Session::run(&arguments.running, format, Course::Show(wish, arguments.out.clone()), None)
 }
 
 pub fn apply(arguments: &Apply, format: Format) -> anyhow::Result<Outcome> {
+    let listening = arguments.signal_listen.map(|address| Listening { address, url: arguments.signal_url.clone() });
+    if listening.as_ref().is_some_and(|given| given.address.ip().is_unspecified() && given.url.is_none()) {
+        let message =
+            "servers cannot send to this `--signal-listen`; give `--signal-url` too, or one address of this machine";
+        Arguments::command().error(ErrorKind::MissingRequiredArgument, message).exit();
+    }
     if saved::is_at(&arguments.running.input) {
         if arguments.shapes_plan() {
             let message = "a saved plan takes no values, targets or the like; give them to `plan`";
             Arguments::command().error(ErrorKind::ArgumentConflict, message).exit();
         }
-        return Session::run(&arguments.running, format, Course::Saved);
+        return Session::run(&arguments.running, format, Course::Saved, listening);
     }
     let wish = wish(Goal::Build, &arguments.running, &arguments.replacing.replace);
-    Session::run(&arguments.running, format, carry_out(wish, &arguments.approval))
+    Session::run(&arguments.running, format, carry_out(wish, &arguments.approval), listening)
 }
 
 pub fn destroy(arguments: &Destroy, format: Format) -> anyhow::Result<Outcome> {
     let wish = wish(Goal::Destroy, &arguments.running, &[]);
-    Session::run(&arguments.running, format, carry_out(wish, &arguments.approval))
+    Session::run(&arguments.running, format, carry_out(wish, &arguments.approval), None)
 }
 
 fn wish(goal: Goal, running: &Running, replace: &[Pattern]) -> Wish {

@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 use stackport::diagnostics::{Code, Diagnostic, Diagnostics, Span};
 use stackport::engine::events::Operation;
 use stackport::engine::state::{Basis, Step, Store};
-use stackport::engine::{Engine, Goal, Plan, Setup, Wish};
+use stackport::engine::{Engine, Goal, Listening, Plan, Setup, Wish};
 use stackport::pipeline::Report;
 use stackport::terraform::Outside;
 use tokio::signal::unix::{SignalKind, signal};
@@ -50,10 +50,15 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn run(running: &Running, format: Format, course: Course) -> anyhow::Result<Outcome> {
+    pub fn run(
+        running: &Running,
+        format: Format,
+        course: Course,
+        listening: Option<Listening>,
+    ) -> anyhow::Result<Outcome> {
         let is_stream = !matches!(course, Course::Show(..));
         let mut session = Self { format, is_stream, report: Report::new(Default::default(), []), result: Map::new() };
-        if let Err(error) = session.start(running, course) {
+        if let Err(error) = session.start(running, course, listening) {
             session.tell([Diagnostic::error(Code::NotRun, Span::NONE, format!("{error:#}"))]);
         }
         let ok = !session.report.blocks();
@@ -101,7 +106,7 @@ impl Session {
         Ok(task.map(|task| (project, task)))
     }
 
-    fn start(&mut self, running: &Running, course: Course) -> anyhow::Result<()> {
+    fn start(&mut self, running: &Running, course: Course, listening: Option<Listening>) -> anyhow::Result<()> {
         let prepared = self.prepare(running, course);
         console::tell(&draw::report(&self.report));
         let Some((Project { mut stack, files, folder, state, plugin_dirs, .. }, task)) = prepared? else {
@@ -119,7 +124,7 @@ impl Session {
         let (outside, mut found) = (Outside::of(&stack, &*files), Diagnostics::default());
         let engine = Engine::new(&stack, store.state(), &outside, setup, &mut found);
         self.tell(found);
-        let Some(engine) = engine else { return Ok(()) };
+        let Some(engine) = engine.map(|engine| engine.listen(listening)) else { return Ok(()) };
 
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let result = runtime.block_on(async {
@@ -152,6 +157,10 @@ impl Session {
             }
             Task::Apply { wish, must_ask } => {
                 let Some((plan, has_changes)) = self.plan(wish, engine, store).await? else { return Ok(()) };
+                if let Err(refusal) = engine.listening_for(&plan) {
+                    self.tell([*refusal]);
+                    return Ok(());
+                }
                 if must_ask && has_changes {
                     ask(plan.goal(), store.path(), stopped).await?;
                 }

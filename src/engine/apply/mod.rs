@@ -3,6 +3,7 @@
 mod order;
 mod provisioners;
 mod steps;
+mod waits;
 
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
@@ -13,10 +14,12 @@ use super::address::InstanceAddress;
 use super::events::{Event, Log, Operation, Timed, now};
 use super::plan::{Action, Goal, Plan, Selection};
 use super::schedule::{Gate, GivenUp, Hold, Jobs, Next, Schedule};
+use super::signals::waits::{Handle, Listener};
 use super::state::{Output, Store, StoreError};
 use super::walk::{Job, Phase, ROOT, Spot, Walk};
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Span};
 use crate::eval::Val;
+use crate::model::wait::Role;
 use order::Order;
 
 struct Applier<'a> {
@@ -30,6 +33,9 @@ struct Applier<'a> {
     outcomes: RefCell<HashMap<(usize, Operation), bool>>,
     /// The key under which an item's old object waits to be deleted.
     deposed: RefCell<HashMap<usize, String>>,
+    listener: Option<Listener>,
+    /// The handles of wait conditions, by id.
+    handles: RefCell<HashMap<String, Handle>>,
 }
 
 impl Engine<'_> {
@@ -42,6 +48,10 @@ impl Engine<'_> {
         diagnostics: &mut Diagnostics,
     ) -> bool {
         self.plugins.versions.replace(plan.versions.clone());
+        let Ok(listener) = self.open_listener(&plan).await.map_err(|failure| diagnostics.push(*failure)) else {
+            return false;
+        };
+        let handles = RefCell::new(self.kept_handles(&plan));
         let order = Order::of(&plan, &self.program);
         let log = Log::open(store.path()).and_then(|log| store.start(std::mem::take(&mut plan.prior)).map(|()| log));
         let log = match log {
@@ -53,10 +63,10 @@ impl Engine<'_> {
         };
         let walk = Walk::new(self, Selection::new(&self.program, &plan.wish), Phase::Apply, plan.timestamp.clone());
         let (store, outcomes, deposed) = (RefCell::new(store), RefCell::default(), RefCell::default());
-        let applier = Applier { walk, plan: &plan, order, store, log, observer, outcomes, deposed };
+        let applier = Applier { walk, plan: &plan, order, store, log, observer, outcomes, deposed, listener, handles };
         let steps = plan.items.iter().map(|item| item.action.operations().len()).sum();
         applier.tell(Event::start(if plan.goal() == Goal::Destroy { "destroy" } else { "apply" }, steps));
-        let is_complete = applier.run().await.is_some();
+        let is_complete = applier.listening(applier.run()).await.is_some();
         applier.close(is_complete);
         let is_sound = applier.walk.conclude_walk(is_complete, diagnostics);
         applier.sum_up(is_sound);
@@ -165,7 +175,10 @@ impl Applier<'_> {
         } else if let Some((item, _)) = self.plan.item(&instance.address) {
             self.order.waits(Job::Arrival(item)).iter().for_each(|(job, hold)| gate.hold(*job, *hold));
         }
-        self.walk.advance(Job::Instance(spot, place), gate)
+        Some(match self.walk.advance(Job::Instance(spot, place), gate)? {
+            Next::Perform if Role::of(instance.block.resource) == Some(Role::Condition) => Next::Await,
+            next => next,
+        })
     }
 }
 

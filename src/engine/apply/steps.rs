@@ -12,6 +12,7 @@ use crate::engine::schedule::Jobs;
 use crate::engine::state::{Dependencies, Record, Step};
 use crate::engine::walk::Instance;
 use crate::eval::Val;
+use crate::model::wait::Role;
 use crate::provider::{Applied, Report, Request};
 
 /// What a step has done to the state, whether or not it has succeeded.
@@ -105,7 +106,7 @@ impl Applier<'_> {
         self.kept(ended).and(value)
     }
 
-    fn record(&self, id: &ObjectId) -> Option<Record> {
+    pub(super) fn record(&self, id: &ObjectId) -> Option<Record> {
         self.store.borrow().state().objects.get(id).cloned()
     }
 
@@ -126,7 +127,12 @@ impl Applier<'_> {
         let request = Request { config: &config, prior: item.prior.as_ref(), ignore_changes };
         let Applied { object, succeeded } = kind.apply(item.change.as_ref()?, request, report).await;
 
-        let (object, mut changes) = (object?, Vec::new());
+        let (mut object, mut changes) = (object?, Vec::new());
+        // An update that changes only what is sensitive leaves the output as it was.
+        let is_open = item.change.as_ref().is_some_and(|change| !change.after.is_known());
+        if let Some(role) = Role::of(block.resource).filter(|_| succeeded && is_open) {
+            object = self.complete(role, &item.id, &config.value, object, report).await?;
+        }
         let mut record = match old {
             Some(old) if item.action == Action::Update => old.updated(provider, kind.store(&object)),
             _ => {

@@ -124,6 +124,9 @@ impl Scope<'_> {
                 scope.inexact(span, format!("the id of `{name}` is Heat's own, and there is none"), Expr::null())
             }),
             Subject::Dropped(stand_in) => scope.dropped(*stand_in, &format!("the id of `{name}`"), span),
+            Subject::Lost(_) => {
+                scope.inexact(span, format!("the id of `{name}` is Heat's own, and there is none"), Expr::null())
+            }
             Subject::Nothing => scope.random_id(&scope.frame.label.clone()),
             Subject::Missing => Expr::gap(),
         })
@@ -151,6 +154,10 @@ impl Scope<'_> {
             }
             Subject::Dropped(stand_in) => {
                 Some(scope.dropped(*stand_in, &format!("`{}` of `{}`", query.attribute, query.resource), query.span))
+            }
+            Subject::Lost(lost) => {
+                let nearest = if query.path.is_empty() { lost.nearest.clone() } else { Expr::null() };
+                Some(scope.only_near(Diagnostic { span: query.span, ..lost.loss.clone() }, nearest))
             }
             Subject::Nothing => Some(Expr::null()),
             Subject::Missing => Some(Expr::gap()),

@@ -1,6 +1,6 @@
 //! What becomes of each of Heat's types, down to its properties and attributes.
 
-use super::services::OWN_TYPES;
+use super::services::{OWN_TYPES, by_stand_in};
 use super::{restated, scaling};
 use crate::catalog::{self, Attribute, Form, Mapping, Property, Target};
 use crate::diagnostics::StandIn;
@@ -20,15 +20,17 @@ pub fn of(ty: &ResourceType) -> Coverage {
     let group = (ty.name == super::group::GROUP).then_some("its member, with count or for_each");
     let (restated, scaled) = (restated::restatement(ty.name), scaling::becomes(ty.name));
     let stand_in = restated.and_then(|how| how.stand_in).or(scaled.map(|_| StandIn::FixedSizeGroups));
+    let replaced = by_stand_in(ty.name);
     Coverage {
-        stand_in: stand_in.map(StandIn::name),
+        stand_in: stand_in.or(replaced.map(|(_, stand_in, _)| stand_in)).map(StandIn::name),
         name: ty.name.to_owned(),
         becomes: mapping
             .map(|mapping| mapping.provider)
             .or(own)
             .or(group)
             .or(restated.map(|how| how.becomes))
-            .or(scaled),
+            .or(scaled)
+            .or(replaced.map(|(becomes, ..)| becomes)),
         converted_as: mapping.map(|mapping| mapping.heat).filter(|heat| *heat != ty.name),
     }
 }
@@ -59,6 +61,7 @@ fn parts_without_table(ty: &ResourceType) -> Parts {
     };
     let attribute = |name: &&str| {
         let is_lost = *name == "show"
+            || (by_stand_in(ty.name).is_some() && !ty.name.ends_with("Handle"))
             || restated.is_some_and(|how| how.lost_attributes.contains(name))
             || (scales && scaling::group(ty.name).is_none());
         Part { name: (*name).to_owned(), fate: if converts && !is_lost { Fate::Rewritten } else { Fate::Loss } }

@@ -8,7 +8,7 @@ use super::name_or_id::Wanted;
 use crate::catalog::Object;
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Span};
 use crate::hot::template::{Bundle, Parameter, ParameterType, Template};
-use crate::lowering::names::Names;
+use crate::lowering::names::{Names, legal};
 use crate::model::{Check, Comments, Expr, Input, Module, Reference, Sensitivity, Type, Value};
 
 /// Also tells, on the way back to HOT, that the input stands for the name of the stack.
@@ -29,6 +29,8 @@ pub enum Supplied {
     },
     /// The address of the floating IP whose id this parameter takes.
     AddressOf(String),
+    /// The commands that the caller deploys to the server whose id this output gives.
+    Deployments(String),
     /// A value from `parameter_defaults`. It comes down from the root, so that only the file of values has it.
     Environment {
         parameter: String,
@@ -132,6 +134,10 @@ impl Inputs {
             Supplied::AddressOf(parameter) => {
                 let description = format!("The address of the floating IP whose id is {parameter}");
                 (format!("{}_address", parameter.trim_end_matches("_id")), Type::Text, description, Sensitivity::Plain)
+            }
+            Supplied::Deployments(output) => {
+                let description = format!("What the server behind the output {output} runs last at first boot");
+                (legal(&format!("{output}_deployments")), Type::Text, description, Sensitivity::Plain)
             }
             Supplied::Environment { parameter, ty, sensitivity, .. } => {
                 let description = format!("Passed to the modules that take {parameter}");

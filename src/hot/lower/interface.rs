@@ -26,17 +26,20 @@ pub struct Usage {
     pub scenarios: Vec<Scenario>,
     /// Attributes of the form `resource.NAME.ATTRIBUTE`, each with its literal path.
     pub reaches: Vec<Vec<Value>>,
+    /// The outputs that give the id of a server to which some caller deploys.
+    pub deployed: IndexSet<String>,
 }
 
 impl Usage {
     /// Takes in one more use, and tells whether that added anything.
     fn widen(&mut self, other: Self) -> bool {
-        let sizes = |usage: &Self| (usage.late.len(), usage.scenarios.len(), usage.reaches.len());
+        let sizes = |usage: &Self| (usage.late.len(), usage.scenarios.len(), usage.reaches.len(), usage.deployed.len());
         let before = (self.types.clone(), sizes(self));
         for (parameter, ty) in other.types {
             self.types.entry(parameter).and_modify(|known| *known = known.join(&ty)).or_insert(ty);
         }
         self.late.extend(other.late);
+        self.deployed.extend(other.deployed);
         for scenario in other.scenarios {
             if self.scenarios.len() < MOST_SCENARIOS && !self.scenarios.contains(&scenario) {
                 self.scenarios.push(scenario);
@@ -86,12 +89,22 @@ pub enum Inexact {
     Gap,
 }
 
+/// What becomes of wait conditions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Waits {
+    #[default]
+    Dropped,
+    /// By the engine, and so without a loss.
+    Served,
+}
+
 /// One attempt at lowering the whole bundle.
 #[derive(Debug, Default)]
 pub struct Run {
     pub inexact: Inexact,
     /// A resource that needs another stand-in than these is left a gap.
     pub stand_ins: Vec<StandIn>,
+    pub waits: Waits,
     pub diagnostics: Diagnostics,
     pub modules: IndexMap<String, Module>,
     pub callees: HashMap<TemplateId, Rc<Callee>>,
@@ -102,6 +115,10 @@ pub struct Run {
 impl Run {
     pub fn new(inexact: Inexact, stand_ins: Vec<StandIn>) -> Self {
         Self { inexact, stand_ins, ..Self::default() }
+    }
+
+    pub fn serving_waits(self) -> Self {
+        Self { waits: Waits::Served, ..self }
     }
 
     /// Records one use of a template, and gives all its uses so far.
@@ -127,8 +144,11 @@ impl Run {
     pub fn start_again(&mut self) -> bool {
         let outdated = self.outdated;
         if outdated {
-            *self =
-                Self { usages: std::mem::take(&mut self.usages), ..Self::new(self.inexact, self.stand_ins.clone()) };
+            *self = Self {
+                usages: std::mem::take(&mut self.usages),
+                waits: self.waits,
+                ..Self::new(self.inexact, self.stand_ins.clone())
+            };
         }
         outdated
     }

@@ -58,7 +58,17 @@ pub fn lower_allowing(
     lower_with(Run::new(Inexact::Nearest, allowed.to_vec()), bundle, stack_name, diagnostics)
 }
 
-/// The same with a gap for each attribute that Terraform has only nearly, for those who want Heat's values.
+/// As `lower_allowing`, for the engine, which serves wait conditions.
+pub fn lower_to_run(
+    allowed: &[StandIn],
+    bundle: &Bundle,
+    stack_name: &StackName,
+    diagnostics: &mut Diagnostics,
+) -> Stack {
+    lower_with(Run::new(Inexact::Nearest, allowed.to_vec()).serving_waits(), bundle, stack_name, diagnostics)
+}
+
+/// As `lower`, with a gap for each attribute that Terraform has only nearly, for those who want Heat's values.
 pub fn lower_exactly(bundle: &Bundle, stack_name: &StackName, diagnostics: &mut Diagnostics) -> Stack {
     lower_with(Run::new(Inexact::Gap, Vec::new()), bundle, stack_name, diagnostics)
 }
@@ -92,7 +102,7 @@ fn lower_with(mut run: Run, bundle: &Bundle, stack_name: &StackName, diagnostics
                 }
             }
             Supplied::Environment { value, .. } => give(input, value.clone()),
-            Supplied::Facade(_) | Supplied::AddressOf(_) | Supplied::Resolved { .. } => {}
+            Supplied::Facade(_) | Supplied::Deployments(_) | Supplied::AddressOf(_) | Supplied::Resolved { .. } => {}
         }
     }
 

@@ -164,7 +164,8 @@ impl Scope<'_> {
 
     fn usage(&mut self, id: TemplateId, passed: &[(&String, Expr)]) -> Usage {
         let template = &self.bundle[id];
-        let mut usage = Usage::default();
+        let deployed = self.deployments.outputs_of(&self.frame.name).collect();
+        let mut usage = Usage { deployed, ..Usage::default() };
         let mut values = Vec::new();
         for (name, parameter) in &template.parameters {
             let default = || parameter.default.as_ref().map_or_else(Expr::gap, |default| default.value.clone().into());
@@ -222,6 +223,7 @@ impl Scope<'_> {
             Supplied::AddressOf(parameter) => {
                 services::floating_address(self, value_of(parameter).commented(Comments::new()))
             }
+            Supplied::Deployments(output) => services::deployment::steps_for_module(self, output),
             Supplied::Environment { .. } => self.supplied_from_above(supplied),
             Supplied::Facade(key) => {
                 let (written, absent) = match key.to_lowercase().replace('_', "").as_str() {

@@ -1,5 +1,7 @@
 //! The order of lowering: each declaration after those that it names.
 
+use std::collections::{HashMap, HashSet};
+
 use indexmap::{IndexMap, IndexSet};
 use petgraph::graph::{DiGraph, NodeIndex};
 
@@ -28,11 +30,66 @@ pub fn prerequisites(resource: &Resource) -> IndexSet<&str> {
     read.chain(resource.depends_on.iter().map(|name| name.value.as_str())).collect()
 }
 
-pub fn resources(template: &Template) -> Vec<(&String, &Resource)> {
-    sorted(&template.resources, |name, resource| {
-        let folded = services::folded_into(template, name, resource).into_iter().flat_map(prerequisites);
-        prerequisites(resource).into_iter().chain(folded.filter(|other| *other != name)).collect()
-    })
+/// What each resource of a template waits for. That starts as Heat's order, and stand-ins change it.
+#[derive(Clone, Debug)]
+pub struct Needs<'a> {
+    template: &'a Template,
+    needs: HashMap<&'a str, IndexSet<&'a str>>,
+    /// The resources into which a resource has gone, as a deployment goes into its servers.
+    hosts: HashMap<&'a str, Vec<&'a str>>,
+}
+
+impl<'a> Needs<'a> {
+    pub fn in_heat(template: &'a Template) -> Self {
+        let needs = template.resources.iter().map(|(name, resource)| (name.as_str(), prerequisites(resource)));
+        Self { template, needs: needs.collect(), hosts: HashMap::new() }
+    }
+
+    pub fn of(&self, name: &str) -> impl Iterator<Item = &'a str> {
+        self.needs.get(name).into_iter().flatten().copied()
+    }
+
+    pub fn hosts(&self, name: &str) -> Vec<&'a str> {
+        self.hosts.get(name).cloned().unwrap_or_default()
+    }
+
+    /// Its own needs, and those of the resources that become its arguments.
+    fn lowered_before(&self, name: &str) -> Vec<&'a str> {
+        let resource = self.template.resources.get(name);
+        let folded = resource.into_iter().flat_map(|resource| services::folded_into(self.template, name, resource));
+        self.of(name).chain(folded.flat_map(prerequisites).filter(|other| *other != name)).collect()
+    }
+
+    /// Whether `user` is `needed` or comes after it.
+    pub fn reaches(&self, user: &str, needed: &str) -> bool {
+        let (mut pending, mut seen) = (vec![user], HashSet::new());
+        while let Some(next) = pending.pop() {
+            if seen.insert(next) {
+                pending.extend(self.lowered_before(next));
+            }
+        }
+        seen.contains(needed)
+    }
+
+    /// Adds a need unless it would make a cycle, and tells whether it holds now.
+    pub fn add(&mut self, user: &'a str, needed: &'a str) -> bool {
+        let holds = self.of(user).any(|known| known == needed) || !self.reaches(needed, user);
+        self.needs.entry(user).or_default().extend(holds.then_some(needed));
+        holds
+    }
+
+    pub fn clear(&mut self, name: &str) {
+        self.needs.remove(name);
+    }
+
+    pub fn host(&mut self, name: &'a str, hosts: Vec<&'a str>) {
+        hosts.iter().for_each(|host| self.needs.entry(host).or_default().extend([name]));
+        self.hosts.insert(name, hosts);
+    }
+
+    pub fn sorted(&self) -> Vec<(&'a String, &'a Resource)> {
+        sorted(&self.template.resources, |name, _| self.lowered_before(name))
+    }
 }
 
 pub fn conditions(template: &Template) -> Vec<(&String, &Condition)> {

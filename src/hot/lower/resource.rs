@@ -11,7 +11,7 @@ use super::interface::{Callee, Inexact};
 use super::properties::{Operand, Properties};
 use super::scope::Scope;
 use super::table::Draft;
-use super::{order, restated, scaling, services};
+use super::{restated, scaling, services};
 use crate::catalog::{self, Mapping};
 use crate::diagnostics::{Code, Diagnostic, Span, StandIn};
 use crate::hot::schema::{self, ResourceType};
@@ -48,6 +48,7 @@ pub enum Subject {
     Offered(Offered),
     /// The stand-in leaves it out, and gives empty text for all that is read of it.
     Dropped(StandIn),
+    Lost(Lost),
     /// `OS::Heat::None`.
     Nothing,
     /// It was reported as an error or a loss.
@@ -76,6 +77,14 @@ impl Offered {
         let field = path.first().and_then(Expr::as_text).filter(|_| value.as_map().is_some());
         field.is_none_or(|field| value.entry(field).is_some()).then(|| value.clone())
     }
+}
+
+/// A resource whose attributes came from a server, and are gone. No stand-in lets another resource read them.
+#[derive(Debug)]
+pub struct Lost {
+    pub loss: Diagnostic,
+    /// What an output shows instead.
+    pub nearest: Expr,
 }
 
 /// A resource that exists inside Heat alone, and has one attribute.
@@ -127,7 +136,7 @@ impl Scope<'_> {
         }
         self.apply_policies(resource);
         self.settle_checks();
-        let waits = self.add_waits(resource);
+        let waits = self.add_waits(name);
 
         let mut items = std::mem::take(&mut self.items);
         let own_comments = items.iter_mut().find_map(|item| match item {
@@ -295,9 +304,8 @@ impl Scope<'_> {
     }
 
     /// Makes the new items wait for all that the resource's prerequisites became, and tells what its own users wait for.
-    fn add_waits(&mut self, resource: &template::Resource) -> Vec<Reference> {
-        let needed: Vec<Rc<Handle>> =
-            order::prerequisites(resource).iter().filter_map(|name| self.handles.get(*name).cloned()).collect();
+    fn add_waits(&mut self, name: &str) -> Vec<Reference> {
+        let needed: Vec<Rc<Handle>> = self.needs.of(name).filter_map(|name| self.handles.get(name).cloned()).collect();
         let is_built = |item: &&Item| match item {
             Item::Resource(resource) => resource.address.mode == Mode::Managed,
             Item::Call(_) => true,
@@ -339,6 +347,11 @@ impl Scope<'_> {
     pub fn inexact(&mut self, span: Span, cause: String, nearest: Expr) -> Expr {
         let loss = Diagnostic::loss(Code::UnsupportedAttribute, span, cause)
             .cure("read an attribute that `stackport types` lists");
+        self.only_near(loss, nearest)
+    }
+
+    pub fn only_near(&mut self, loss: Diagnostic, nearest: Expr) -> Expr {
+        let span = loss.span;
         self.frame.inexact.push(loss);
         match self.run.inexact {
             Inexact::Nearest => nearest,

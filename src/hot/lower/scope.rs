@@ -7,9 +7,11 @@ use indexmap::IndexMap;
 
 use super::frame::{Frame, Loop};
 use super::inputs::Inputs;
-use super::interface::{Interface, Run, Usage};
+use super::interface::{Interface, Run, Usage, Waits};
 use super::known::Known;
+use super::order::Needs;
 use super::resource::Handle;
+use super::services::{deployment, wait};
 use super::{functions, implicit, instances, order};
 use crate::diagnostics::{Code, Diagnostic, Span, StandIn};
 use crate::hot::template::{Bundle, Template};
@@ -31,6 +33,8 @@ pub struct Scope<'a> {
     pub labels: IndexMap<String, String>,
     /// The local of each condition.
     pub conditions: IndexMap<String, String>,
+    pub needs: Needs<'a>,
+    pub deployments: deployment::Deployments,
     pub handles: HashMap<String, Rc<Handle>>,
     /// What each resource has become.
     pub lowered: HashMap<String, Vec<Item>>,
@@ -55,6 +59,8 @@ impl<'a> Scope<'a> {
             run,
             inputs,
             names,
+            needs: Needs::in_heat(template),
+            deployments: Default::default(),
             handles: HashMap::new(),
             lowered: HashMap::new(),
             items: Vec::new(),
@@ -64,7 +70,8 @@ impl<'a> Scope<'a> {
         };
 
         let mut items = scope.lower_conditions();
-        for (name, resource) in order::resources(template) {
+        scope.order_for_stand_ins(usage);
+        for (name, resource) in scope.needs.sorted() {
             scope.lower_resource(name, resource);
         }
         let (outputs, ports, reaches) = scope.lower_outputs(usage);
@@ -78,6 +85,16 @@ impl<'a> Scope<'a> {
             Module { comments: heading(template), items, lookups: scope.lookups, outputs, ..Module::default() };
         let (names, supplied) = scope.inputs.finish(template, &mut module);
         (module, Interface { inputs: names, supplied, outputs: ports, reaches })
+    }
+
+    fn order_for_stand_ins(&mut self, usage: &Usage) {
+        if self.takes(StandIn::DeploymentsAsCloudInit) {
+            self.deployments = deployment::place(self.bundle, self.template, &mut self.needs);
+            usage.deployed.iter().for_each(|output| deployment::inherit(self, output));
+        }
+        if self.run.waits == Waits::Dropped && self.takes(StandIn::DropWaits) {
+            wait::keep_order(self.template, &mut self.needs);
+        }
     }
 
     fn lower_conditions(&mut self) -> Vec<Item> {

@@ -3,9 +3,10 @@
 use crate::diagnostics::Code;
 use crate::eval::Val;
 use crate::model::Type;
+use crate::model::wait::{Role, field};
 use crate::provider::change::{Outcome, Plan, Transition};
 use crate::provider::schema::Shape;
-use crate::provider::value::{Path, attribute, is_same};
+use crate::provider::value::{Path, Step, attribute, is_same, marks};
 use crate::provider::{Report, Stored};
 
 fn part(object: &Val, name: &str) -> Val {
@@ -36,6 +37,16 @@ pub fn apply(shape: &Shape, planned: &Val, report: &mut Report) -> Option<Outcom
         other => other,
     });
     Some(Outcome { object: if planned.is_null() { planned } else { value }.into(), succeeded: true, is_legacy: false })
+}
+
+/// The token that the engine gives a wait condition's handle is a secret, which no configuration says.
+pub fn with_token_marked(object: Val) -> Val {
+    let path = |side: &str, name: &str| Path([side, name].map(|step| Step::Attribute(step.to_owned())).into());
+    let role = path("input", field::ROLE).of(&object);
+    match role.as_ref().and_then(Val::as_text).and_then(Role::named) {
+        Some(Role::Handle) => marks::applied(&object, &[path("output", field::TOKEN)]),
+        Some(Role::Condition) | None => object,
+    }
 }
 
 /// Random digits, grouped like a UUID.

@@ -2,6 +2,7 @@
 
 mod barbican;
 mod configs;
+pub mod deployment;
 mod dns;
 mod flavor;
 mod floating_ip;
@@ -31,6 +32,7 @@ mod user_data;
 mod value;
 mod volume;
 mod volume_type;
+pub mod wait;
 
 pub use barbican::timestamp;
 pub use configs::bundle;
@@ -47,7 +49,7 @@ use super::resource::{Built, Subject};
 use super::scope::Scope;
 use super::table::Draft;
 use crate::catalog::Mapping;
-use crate::diagnostics::Code;
+use crate::diagnostics::{Code, StandIn};
 use crate::hot::schema::{Openness, ResourceType};
 use crate::hot::template::Definition;
 use crate::model::Expr;
@@ -129,14 +131,27 @@ pub const OWN_TYPES: [(&str, &str, Lower); 9] = [
     ("OS::Neutron::RouterGateway", "arguments of its router", router::gateway),
 ];
 
+/// The types that convert only by a stand-in, with what each becomes.
+pub fn by_stand_in(name: &str) -> Option<(&'static str, StandIn, Lower)> {
+    match name {
+        _ if wait::HANDLES.contains(&name) => Some(("a URL that leads nowhere", StandIn::DropWaits, wait::handle)),
+        _ if wait::CONDITIONS.contains(&name) => Some(("nothing", StandIn::DropWaits, wait::condition)),
+        _ if deployment::is_type(name) => {
+            Some(("user data of its server", StandIn::DeploymentsAsCloudInit, deployment::lower))
+        }
+        _ => None,
+    }
+}
+
 pub fn lower_unmapped(scope: &mut Scope, ty: &'static ResourceType, definition: &Definition) -> Subject {
     if let Some((_, _, lower)) = OWN_TYPES.iter().find(|(name, ..)| *name == ty.name) {
         return lower(scope, ty, definition);
     }
+    if let Some((_, _, lower)) = by_stand_in(ty.name) {
+        return lower(scope, ty, definition);
+    }
     let has = |words: &[&str]| words.iter().any(|word| ty.name.contains(word));
-    let (why, cure) = if has(&["WaitCondition", "SwiftSignal"]) {
-        ("Terraform cannot wait for a signal from a server", "remove the wait and the command that signals it")
-    } else if has(&["Deployment", "SoftwareComponent", "DeployedServer"]) {
+    let (why, cure) = if has(&["SoftwareComponent", "DeployedServer"]) {
         ("only Heat delivers deployments to a server", "move the config into the server's `user_data`")
     } else if ty.openness == Openness::Anything {
         (

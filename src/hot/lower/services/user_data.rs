@@ -20,9 +20,16 @@ const DOCUMENTS: [&str; 7] =
 pub fn write(scope: &mut Scope, draft: &mut Draft) {
     let format = draft.take(scope, "user_data_format").unwrap_or_else(Expr::null).or_else(Expr::text(WRAPPED));
     write_update_policy(scope, draft);
-    let Some(data) = draft.properties.take_config(scope, "user_data").filter(|data| data.as_text() != Some("")) else {
-        return;
-    };
+    let own = draft.properties.take_config(scope, "user_data").filter(|data| data.as_text() != Some(""));
+    if let Some(bundle) = super::deployment::user_data(scope, own.as_ref()) {
+        let cause = "Heat deploys only to a server whose `user_data_format` is SOFTWARE_CONFIG";
+        let loss = Diagnostic::loss(Code::UserData, format.span, cause).cure("give it that format");
+        if scope.known_values(&format).iter().any(|known| known.is_known() && *known != "SOFTWARE_CONFIG".into()) {
+            scope.report(loss);
+        }
+        return draft.set("user_data", bundle.commented(own.map(|own| own.comments).unwrap_or_default()));
+    }
+    let Some(data) = own else { return };
 
     let formats = scope.known_values(&format);
     if format.literal().is_none() {
@@ -126,7 +133,7 @@ pub fn needs_cfn_tools(scope: &mut Scope, data: &Expr) -> bool {
 }
 
 /// All literal text that goes into `value`.
-fn written_texts(scope: &Scope, value: &Expr) -> Vec<String> {
+pub fn written_texts(scope: &Scope, value: &Expr) -> Vec<String> {
     let parts = scope.known.behind(value).descendants().map(|part| scope.known.behind(part));
     parts
         .flat_map(|part| match &part.kind {
@@ -141,7 +148,7 @@ fn written_texts(scope: &Scope, value: &Expr) -> Vec<String> {
 }
 
 /// The texts with one of which `value` starts, if the template settles that.
-fn openings(scope: &Scope, value: &Expr) -> Option<Vec<String>> {
+pub fn openings(scope: &Scope, value: &Expr) -> Option<Vec<String>> {
     match &scope.known.behind(value).kind {
         ExprKind::Null => Some(Vec::new()),
         ExprKind::Text(text) => Some(vec![text.clone()]),

@@ -1,0 +1,1 @@
+flags: [--allow, deployments-as-cloud-init]

@@ -1,0 +1,1 @@
+flags: [--allow, "drop-waits,loose-outputs"]

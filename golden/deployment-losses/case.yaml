@@ -1,0 +1,2 @@
+flags: [--allow, deployments-as-cloud-init]
+exit: 1

@@ -1,0 +1,156 @@
+//! Software deployments, as parts of their servers' user data that cloud-init runs at first boot.
+//!
+//! `targets` finds the servers, and `placement` puts each deployment before them in the order of lowering. `content`
+//! then makes a step of it, and the server takes its steps through `bundle`.
+
+mod bundle;
+mod content;
+mod placement;
+mod targets;
+
+use std::collections::HashMap;
+
+pub use bundle::{steps_for_module, user_data};
+use placement::Placement;
+pub use placement::place;
+use targets::{Member, Target};
+
+use crate::diagnostics::{Code, Diagnostic, Span, StandIn};
+use crate::hot::lower::inputs::Supplied;
+use crate::hot::lower::resource::{Lost, Subject};
+use crate::hot::lower::scope::Scope;
+use crate::hot::schema::ResourceType;
+use crate::hot::template::Definition;
+use crate::model::{Comments, Expr, Function, Type};
+
+const KEEP: &str = "or convert with `--keep-in-heat`";
+
+/// What the deployments of one template leave for its servers.
+#[derive(Debug, Default)]
+pub struct Deployments {
+    placements: HashMap<String, Placement>,
+    steps: Vec<Step>,
+    /// The local with the start of every server's script.
+    runner: Option<Expr>,
+}
+
+/// One deployment on one resource.
+#[derive(Clone, Debug)]
+struct Step {
+    resource: String,
+    /// The output with the server's id, if the resource is a nested template.
+    output: Option<String>,
+    /// Its place in Heat's order.
+    rank: usize,
+    condition: Expr,
+    content: Content,
+    member: Member,
+}
+
+#[derive(Clone, Debug)]
+enum Content {
+    /// A shell command, to which further inputs may be appended.
+    Command(Expr),
+    CloudConfig(Expr),
+}
+
+impl Deployments {
+    /// The outputs of a nested template that name servers with deployments.
+    pub fn outputs_of(&self, resource: &str) -> impl Iterator<Item = String> {
+        self.steps.iter().filter(move |step| step.resource == resource).filter_map(|step| step.output.clone())
+    }
+}
+
+pub fn is_type(name: &str) -> bool {
+    ["OS::Heat::SoftwareDeployment", "OS::Heat::StructuredDeployment"].iter().any(|start| name.starts_with(start))
+}
+
+fn is_deployment(definition: &Definition) -> bool {
+    definition.builtin_name().is_some_and(is_type)
+}
+
+fn refusal(span: Span, why: &str, cure: &str) -> Diagnostic {
+    Diagnostic::loss(Code::UnsupportedType, span, format!("this deployment cannot become user data: {why}"))
+        .cure(format!("{cure}, {KEEP}"))
+}
+
+pub fn lower(scope: &mut Scope, ty: &'static ResourceType, definition: &Definition) -> Subject {
+    let span = definition.type_name.span;
+    let loss = |cause: &str| {
+        Diagnostic::loss(Code::UnsupportedType, span, format!("{} cannot be converted: {cause}", ty.name))
+            .cure(format!("move the config into the server's `user_data`, {KEEP}"))
+    };
+    let only_heat = "only Heat delivers deployments to a server";
+    let outcome = match scope.deployments.placements.remove(&scope.frame.name) {
+        None if scope.frame.instances.key().is_some() => {
+            Err(refusal(span, "it is the member of a group", "use an OS::Heat::SoftwareDeploymentGroup"))
+        }
+        None => Ok(only_heat.to_owned()),
+        Some(Placement::Refused(loss)) => Err(loss),
+        Some(Placement::Idle) => {
+            Ok(format!("{only_heat}, and this one would never run, since it does nothing at CREATE"))
+        }
+        Some(Placement::On { targets, rank, overtaken }) => {
+            add_steps(scope, ty, definition, &targets, rank).map(|()| {
+                let overtaken: Vec<_> = overtaken.iter().map(|name| format!("`{name}`")).collect();
+                match overtaken.as_slice() {
+                    [] => only_heat.to_owned(),
+                    names => format!("{only_heat}, and at boot this one cannot wait for {}", names.join(", ")),
+                }
+            })
+        }
+    };
+    match outcome {
+        Ok(cause) if scope.offer(loss(&cause), StandIn::DeploymentsAsCloudInit) => {
+            let cause = format!("without Heat, nothing gets the outputs of `{}`", scope.frame.name);
+            let loss = Diagnostic::loss(Code::UnsupportedAttribute, Span::NONE, cause)
+                .cure(format!("pass the value another way, {KEEP}"));
+            Subject::Lost(Lost { loss, nearest: Expr::null() })
+        }
+        Ok(_) => Subject::Missing,
+        Err(loss) => {
+            scope.report(loss);
+            Subject::Missing
+        }
+    }
+}
+
+fn add_steps(
+    scope: &mut Scope,
+    ty: &'static ResourceType,
+    definition: &Definition,
+    targets: &[Target],
+    rank: usize,
+) -> Result<(), Diagnostic> {
+    let mut properties = scope.properties_of(ty, definition);
+    let creates = match properties.take(scope, "actions").filter(|actions| actions.literal().is_none()) {
+        Some(actions) => Expr::call(Function::Contains, [actions, Expr::text("CREATE")]),
+        None => Expr::bool(true),
+    };
+    let keep = |scope: &mut Scope, value: Expr| super::value::keep(scope, value.commented(Comments::new()));
+    let content = match content::of(scope, ty, definition, &mut properties)? {
+        Content::Command(command) => Content::Command(keep(scope, command)),
+        Content::CloudConfig(_) if targets.iter().any(|target| target.output.is_some()) => {
+            let why = "it is a cloud-config for a server of a nested template";
+            return Err(refusal(definition.type_name.span, why, "move it into that template"));
+        }
+        document @ Content::CloudConfig(_) => document,
+    };
+    let condition = scope.frame.instances.condition().and(creates);
+    targets.iter().for_each(|target| add_step(scope, target, rank, condition.clone(), content.clone()));
+    Ok(())
+}
+
+fn add_step(scope: &mut Scope, target: &Target, rank: usize, condition: Expr, content: Content) {
+    let Target { resource, output, guards, member } = target.clone();
+    let condition = guards.iter().fold(condition, |all, guard| all.and(scope.expression(guard)));
+    scope.deployments.steps.push(Step { resource, output, rank, condition, content, member });
+}
+
+/// Takes the commands that callers pass for the server behind an output. Heat runs them once this stack is complete.
+pub fn inherit(scope: &mut Scope, output: &str) {
+    let commands = scope.inputs.supply(Supplied::Deployments(output.to_owned())).typed(Type::Text);
+    for target in targets::behind_output(scope.bundle, scope.template, output).unwrap_or_default() {
+        add_step(scope, &target, usize::MAX, Expr::bool(true), Content::Command(commands.clone()));
+    }
+}
