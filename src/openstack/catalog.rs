@@ -10,13 +10,9 @@ use super::Error;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Service {
     Compute,
-    Dns,
     Identity,
-    Image,
-    KeyManager,
     LoadBalancer,
     Network,
-    ObjectStore,
     Orchestration,
     Share,
     Volume,
@@ -45,13 +41,9 @@ impl Service {
     fn facts(self) -> (&'static str, &'static [&'static str], Option<&'static str>) {
         match self {
             Self::Compute => ("Nova", &["compute"], None),
-            Self::Dns => ("Designate", &["dns"], Some("/v2")),
             Self::Identity => ("Keystone", &["identity"], Some("/v3")),
-            Self::Image => ("Glance", &["image"], Some("/v2")),
-            Self::KeyManager => ("Barbican", &["key-manager"], Some("/v1")),
             Self::LoadBalancer => ("Octavia", &["load-balancer"], Some("/v2.0")),
             Self::Network => ("Neutron", &["network"], Some("/v2.0")),
-            Self::ObjectStore => ("Swift", &["object-store"], None),
             Self::Orchestration => ("Heat", &["orchestration"], None),
             Self::Share => ("Manila", &["sharev2", "shared-file-system"], None),
             Self::Volume => ("Cinder", &["volumev3", "block-storage", "volumev2"], None),
@@ -87,7 +79,7 @@ impl Catalog {
             Error::Settings(format!("the cloud's catalog has no {interface} endpoint of {service}{place}"))
         })?;
         let Some(version) = version else { return Ok(url.to_owned()) };
-        let bare = ["/v1", "/v2", "/v2.0", "/v3"].into_iter().find_map(|version| url.strip_suffix(version));
+        let bare = ["/v2", "/v2.0", "/v3"].into_iter().find_map(|version| url.strip_suffix(version));
         Ok(format!("{}{version}", bare.unwrap_or(url)))
     }
 }

@@ -125,11 +125,9 @@ fn misshapen(service: Service, path: &str, reason: &str) -> Error {
     Error::Unanswered { service, request: format!("GET {path}"), reason: reason.to_owned() }
 }
 
-/// Nova, Neutron, Cinder and Octavia link in `KEY_links`, Heat in `links`, Keystone and Designate in `links.next`,
-/// and Glance in `next`.
+/// Nova, Neutron, Cinder and Octavia link in `KEY_links`, and Heat in `links`.
 fn next_page<'a>(page: &'a Value, key: &str) -> Option<&'a str> {
     let own = format!("{key}_links");
     let links = [own.as_str(), "links"].into_iter().filter_map(|name| page.get(name)?.as_array());
-    let listed = links.flatten().find(|link| link.get("rel").is_some_and(|rel| rel == "next"));
-    listed.and_then(|link| link.get("href")).or(page.pointer("/links/next")).or(page.get("next"))?.as_str()
+    links.flatten().find(|link| link.get("rel").is_some_and(|rel| rel == "next"))?.get("href")?.as_str()
 }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use stackport::adopt::release::Way;
 
 use crate::heat::{HIDDEN, Heat};
-use crate::mock::{Fault, Mock, is_write, shop};
+use crate::mock::{Fault, Mock, is_write, shop, shop_with};
 use crate::{Adoption, assert_says};
 
 fn shop_for(way: Way) -> Heat {
@@ -112,6 +112,16 @@ fn an_update_that_would_change_a_resource_is_not_made() {
 }
 
 #[test]
+fn a_resource_is_retained_after_those_whose_attributes_it_reads() {
+    let reader = json!({"type": "OS::Neutron::Net", "properties": {"name": {"get_attr": ["nodes", "refs"]}}});
+    let mock = Mock::start(shop_with(reader));
+    mock.release(&Adoption::of(&mock.connect()), None).unwrap();
+    assert_released(&mock);
+    // The rehearsal, and then `net`, `nodes` and the reader.
+    assert_eq!(mock.world().requests.iter().filter(|request| *request == "PATCH /heat/stacks/shop/s").count(), 4);
+}
+
+#[test]
 fn a_policy_that_an_update_left_half_set_is_not_trusted() {
     let (mock, adoption) = adopted(Way::Retain);
     interrupt_at(&mock, &adoption, "PATCH /heat/stacks/shop-s.nodes.0/s.nodes.0");
@@ -141,6 +151,14 @@ fn a_stack_that_changed_between_two_runs_is_left() {
     mock.world().heat.stack("s").template["resources"]["net"]["properties"] = json!({"shared": true});
     assert_says(mock.release(&adoption, None), "`shop` has been updated since the adoption");
     assert_eq!(mock.world().heat.stacks.len(), 3);
+}
+
+#[test]
+fn a_later_run_must_reach_the_same_region() {
+    let (mock, adoption) = adopted(Way::Abandon);
+    interrupt_at(&mock, &adoption, "DELETE /heat/stacks/shop/s/abandon");
+    let cloud = mock.connect_with(&[("OS_REGION_NAME", "south")]).unwrap();
+    assert_says(adoption.release_with(&cloud, None, adoption.script(&|| None)), "with no region set; use the same");
 }
 
 #[test]

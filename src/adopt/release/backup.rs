@@ -23,6 +23,7 @@ const GENERATORS: [&str; 2] = ["OS::Heat::RandomString", "OS::Nova::KeyPair"];
 pub struct Backup {
     format: u32,
     project_id: String,
+    region: Option<String>,
     pub stack: Stack,
     /// By `STACK_ID/RESOURCE`.
     attributes: BTreeMap<String, Map<String, Value>>,
@@ -43,7 +44,8 @@ impl Backup {
             }
         }
         let export = heat::export(cloud, &stack)?;
-        Ok(Self { format: FORMAT, project_id: cloud.project_id().to_owned(), stack, attributes, export, is_new: true })
+        let (project_id, region) = (cloud.project_id().to_owned(), cloud.region().map(str::to_owned));
+        Ok(Self { format: FORMAT, project_id, region, stack, attributes, export, is_new: true })
     }
 
     pub fn load(folder: &Path, record: &Record, cloud: &Client) -> Result<Option<Self>, Reason> {
@@ -58,8 +60,10 @@ impl Backup {
         let backup = backup.ok_or_else(|| refused("is damaged, or from a newer stackport; restore it, or upgrade"))?;
         coverage::check_untouched(record, &backup.stack)
             .map_err(|_| refused("is from another adoption than the one beside it; move it to a safe place"))?;
-        if backup.project_id != cloud.project_id() {
-            return Err(refused(&format!("is of the project {}; use credentials for that one", backup.project_id)));
+        // Anywhere else, the stacks would seem to be gone.
+        if (backup.project_id.as_str(), backup.region.as_deref()) != (cloud.project_id(), cloud.region()) {
+            let region = backup.region.map_or("no region set".to_owned(), |region| format!("the region `{region}`"));
+            return Err(refused(&format!("is of the project {} with {region}; use the same again", backup.project_id)));
         }
         Ok(Some(backup))
     }

@@ -89,7 +89,7 @@ impl fmt::Display for Stopped {
             true => "The release is not finished. The same command goes on from where it stopped.",
             false => "The stack is as it was.",
         };
-        write!(f, "{}\n{outcome}", self.reason.0.trim_end())
+        write!(f, "{}. {outcome}", self.reason.0.trim_end().trim_end_matches('.'))
     }
 }
 

@@ -10,6 +10,7 @@ use crate::openstack::{self, Client};
 
 /// As long as Heat gives a stack by default.
 const PATIENCE: Duration = Duration::from_secs(3600);
+const MOST_READS: usize = 3;
 const FIRST_PAUSE: Duration = Duration::from_millis(5);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 
@@ -28,14 +29,18 @@ impl Remains {
     /// Waits for what an interrupted run left Heat to do. `original` is the stack before the release.
     pub fn read(cloud: &Client, record: &Record, original: &Stack) -> Result<Self, Reason> {
         let ids: Vec<_> = record.stacks.iter().map(|stack| stack.id.as_str()).collect();
-        let present = wait(cloud, &ids, |stack| stack.status.is_in_progress())?;
-        let is_present = |id: &str| present.iter().any(|stack| stack.id == id);
-        let gone: Vec<_> = ids.into_iter().filter(|id| !is_present(id)).collect();
-        let outermost = present.iter().filter(|stack| !stack.parent.as_deref().is_some_and(is_present));
-        let outermost = outermost.map(|stack| heat::read_as_it_is(cloud, stack, &gone)).collect::<Result<_, _>>()?;
-        let remains = Self { outermost, is_whole: gone.is_empty() };
+        let mut tries = 1..;
+        let (present, remains) = loop {
+            // A stack is listed as deleted for a moment before it goes.
+            let present = wait(cloud, &ids, |stack| stack.status.is_in_progress() || stack.status.is_deleted())?;
+            match Self::read_present(cloud, &ids, &present) {
+                // The last request of an interrupted run may only now have taken effect.
+                Err(openstack::Error::ChangedMeanwhile { .. }) if tries.next() < Some(MOST_READS) => {}
+                outcome => break (present, outcome?),
+            }
+        };
         for stack in remains.stacks() {
-            check(record, stack)?;
+            coverage::check_resources(record, stack)?;
             if stack.id == original.id {
                 coverage::check_only_retained(original, stack)?;
             }
@@ -44,6 +49,16 @@ impl Remains {
             Some(lost) => Err(Reason(format!("Heat no longer lists the stack {} in its parent", lost.id))),
             None => Ok(remains),
         }
+    }
+
+    fn read_present(cloud: &Client, ids: &[&str], present: &[Summary]) -> Result<Self, openstack::Error> {
+        let is_present = |id: &str| present.iter().any(|stack| stack.id == id);
+        let gone: Vec<_> = ids.iter().copied().filter(|id| !is_present(id)).collect();
+        let outermost = present.iter().filter(|stack| !stack.parent.as_deref().is_some_and(is_present));
+        let outermost = outermost.map(|stack| heat::read_as_it_is(cloud, stack, &gone)).collect::<Result<_, _>>()?;
+        let remains = Self { outermost, is_whole: gone.is_empty() };
+        remains.stacks().into_iter().try_for_each(check_at_rest)?;
+        Ok(remains)
     }
 
     /// Fails if anything has worked on them since they were read.
@@ -74,11 +89,12 @@ impl Remains {
     }
 }
 
-fn check(record: &Record, stack: &Stack) -> Result<(), Reason> {
+fn check_at_rest(stack: &Stack) -> Result<(), openstack::Error> {
     if stack.status.is_in_progress() {
-        return Err(openstack::Error::ChangedMeanwhile { name: stack.name.clone() }.into());
+        Err(openstack::Error::ChangedMeanwhile { name: stack.name.clone() })
+    } else {
+        Ok(())
     }
-    coverage::check_resources(record, stack)
 }
 
 /// The stack as it is now, which must have no other in it any more.
@@ -89,7 +105,8 @@ pub fn read_alone(cloud: &Client, record: &Record, stack: &Stack) -> Result<Stac
     let present = heat::summaries(cloud, &[&[stack.id.as_str()], inner.as_slice()].concat())?;
     let [only] = present.as_slice() else { return Err(changed()) };
     let now = heat::read_as_it_is(cloud, only, &inner)?;
-    check(record, &now)?;
+    check_at_rest(&now)?;
+    coverage::check_resources(record, &now)?;
     if now.id == stack.id && now.tree().len() == 1 { Ok(now) } else { Err(changed()) }
 }
 
