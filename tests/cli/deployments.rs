@@ -154,6 +154,27 @@ fn a_group_of_deployments_follows_the_own_ones_of_each_nested_server() {
 }
 
 #[test]
+fn a_server_does_not_wait_for_the_condition_that_it_signals() {
+    let parts = [
+        "resources:\n  handle: {type: OS::Heat::WaitConditionHandle}\n",
+        SERVER,
+        &script("config", "", ""),
+        &deployment("later", "config", "", "depends_on: ready"),
+        &deployment("signalling", "config", "input_values: {notify: {get_attr: [handle, curl_cli]}}", ""),
+        "  ready: {type: OS::Heat::WaitCondition, properties: {handle: {get_resource: handle}, timeout: 9}}\n",
+    ];
+    let project = Project::new(&parts.concat());
+    let convert = "convert stack.yaml --to graph -o out --force --allow deployments-as-cloud-init";
+    let told = project.run(convert).exits(0).stderr;
+    assert!(told.contains("cannot wait for `ready`"), "{told}");
+
+    let reading = deployment("reading", "config", "input_values: {said: {get_attr: [ready, data]}}", "");
+    project.template("stack.yaml", &(parts.concat() + &reading));
+    let told = project.run(convert).exits(1).stderr;
+    assert!(told.contains("known only once `server` exists"), "{told}");
+}
+
+#[test]
 fn the_source_is_shown_with_its_waits_and_deployments() {
     let handle =
         "  handle: {type: OS::Heat::WaitConditionHandle}\noutputs:\n  curl: {value: {get_attr: [handle, curl_cli]}}\n";

@@ -84,7 +84,7 @@ impl Applier<'_> {
             let cure = "give a count of at least 1, and a timeout of 1 to 43200 seconds";
             ("its count or its timeout is out of range".to_owned(), cure.to_owned())
         })?;
-        self.say(id, format!("waiting for {count}, for at most {seconds} s"));
+        self.say(id, format!("waiting for signals, {count} within {seconds} s"));
 
         let (started, mut first_error) = (Instant::now(), None);
         loop {

@@ -88,13 +88,17 @@ impl<'a> Scope<'a> {
     }
 
     fn order_for_stand_ins(&mut self, usage: &Usage) {
-        if self.takes(StandIn::DeploymentsAsCloudInit) {
+        let mut definitions = self.template.resources.values().map(|resource| &resource.definition);
+        let moves_deployments =
+            self.takes(StandIn::DeploymentsAsCloudInit) && definitions.any(deployment::is_deployment);
+        // A server takes over what its deployments wait for, which must not be a condition that the server signals.
+        if moves_deployments || (self.run.waits == Waits::Dropped && self.takes(StandIn::DropWaits)) {
+            wait::follow_signallers(self.template, &mut self.needs);
+        }
+        if moves_deployments {
             self.deployments = deployment::place(self.bundle, self.template, &mut self.needs);
-            usage.deployed.iter().for_each(|output| deployment::inherit(self, output));
         }
-        if self.run.waits == Waits::Dropped && self.takes(StandIn::DropWaits) {
-            wait::keep_order(self.template, &mut self.needs);
-        }
+        usage.deployed.iter().for_each(|output| deployment::inherit(self, output));
     }
 
     fn lower_conditions(&mut self) -> Vec<Item> {

@@ -165,16 +165,15 @@ fn output(instance: &Expr, name: &str) -> Expr {
     instance.clone().attribute("output").attribute(name).typed(Type::Text)
 }
 
-/// Makes each dropped condition wait for the resources that could signal it, so that what follows it still follows them.
-pub fn keep_order<'a>(template: &'a Template, needs: &mut Needs<'a>) {
+/// Makes each condition wait for the resources that could signal it, so that what follows it still follows them.
+pub fn follow_signallers<'a>(template: &'a Template, needs: &mut Needs<'a>) {
     let is_among = |name: &str, is_wanted: &dyn Fn(&str) -> bool| {
         let definition = template.resources.get(name).and_then(|resource| resource.definitions().last());
         definition.and_then(Definition::builtin_name).is_some_and(is_wanted)
     };
     let is_condition = |name: &str| is_among(name, &|ty| CONDITIONS.contains(&ty));
-    let only_passes_on = |name: &str| {
-        is_among(name, &|ty| ["Config", "Mime", "Value", "Deployment"].iter().any(|word| ty.contains(word)))
-    };
+    let only_passes_on =
+        |name: &str| is_among(name, &|ty| ["Config", "Mime", "Value"].iter().any(|word| ty.contains(word)));
     let reads = |name: &str| {
         let properties = template.resources.get(name).map(|resource| &resource.definition.properties);
         properties.into_iter().flat_map(|expr| named_by(expr, &[HeatFunction::GetResource, HeatFunction::GetAttr]))
@@ -189,9 +188,7 @@ pub fn keep_order<'a>(template: &'a Template, needs: &mut Needs<'a>) {
         while let Some(&carrier) = carriers.get_index(place) {
             place += 1;
             for &reader in readers.get(carrier).into_iter().flatten() {
-                for signaller in [reader].into_iter().chain(needs.hosts(reader)) {
-                    needs.add(condition, signaller);
-                }
+                needs.add(condition, reader);
                 carriers.extend(only_passes_on(reader).then_some(reader));
             }
         }

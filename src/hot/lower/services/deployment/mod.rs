@@ -65,7 +65,7 @@ pub fn is_type(name: &str) -> bool {
     ["OS::Heat::SoftwareDeployment", "OS::Heat::StructuredDeployment"].iter().any(|start| name.starts_with(start))
 }
 
-fn is_deployment(definition: &Definition) -> bool {
+pub fn is_deployment(definition: &Definition) -> bool {
     definition.builtin_name().is_some_and(is_type)
 }
 

@@ -41,7 +41,8 @@ pub fn place<'a>(bundle: &Bundle, template: &'a Template, needs: &mut Needs<'a>)
     placed.retain(|name, (resource, targets)| {
         let servers = targets.iter().filter_map(|target| template.resources.get_key_value(&target.resource));
         let servers: Vec<&str> = servers.map(|(server, _)| server.as_str()).collect();
-        if let Some(loss) = values_read(template, resource).find_map(|read| unreadable(template, needs, &servers, read))
+        if let Some(loss) =
+            values_read(template, resource).find_map(|read| unreadable(template, [&in_heat, needs], &servers, read))
         {
             placements.insert((*name).to_owned(), Placement::Refused(loss));
             return false;
@@ -52,12 +53,14 @@ pub fn place<'a>(bundle: &Bundle, template: &'a Template, needs: &mut Needs<'a>)
         needs.host(name, servers);
         true
     });
-    // Then all the order that makes no cycle. Who waited for a deployment waits for its servers.
+    // Then all the order that makes no cycle. Who waited for a deployment waits for its servers, and that comes
+    // first, so that it is a deployment which gives way, and says so.
     let mut overtaken: HashMap<&str, Vec<String>> = HashMap::new();
-    for user in template.resources.keys().map(String::as_str) {
+    let others = template.resources.keys().map(String::as_str).filter(|name| !placed.contains_key(name));
+    for user in others.chain(placed.keys().copied()) {
         for needed in in_heat.of(user) {
-            let (own, others) = (needs.hosts(user), needs.hosts(needed));
-            let elsewhere: Vec<_> = others.into_iter().filter(|server| !own.contains(server)).collect();
+            let own = needs.hosts(user);
+            let elsewhere: Vec<_> = needs.hosts(needed).into_iter().filter(|server| !own.contains(server)).collect();
             let awaited = [needed].into_iter().filter(|needed| !own.contains(needed)).chain(elsewhere);
             if awaited.filter(|awaited| !needs.add(user, awaited)).count() > 0 {
                 overtaken.entry(user).or_default().push(needed.to_owned());
@@ -122,12 +125,17 @@ fn values_read<'a>(template: &'a Template, resource: &'a Resource) -> impl Itera
     })
 }
 
-fn unreadable(template: &Template, needs: &Needs, servers: &[&str], (read, span): (&str, Span)) -> Option<Diagnostic> {
+fn unreadable(
+    template: &Template,
+    orders: [&Needs; 2],
+    servers: &[&str],
+    (read, span): (&str, Span),
+) -> Option<Diagnostic> {
     if is_deployment(&template.resources.get(read)?.definition) {
         let why = format!("it reads an output of `{read}`, which only Heat takes to another server or into other text");
         return Some(refusal(span, &why, "pass the output as a whole input on the same server"));
     }
-    let server = servers.iter().find(|server| needs.reaches(read, server))?;
+    let server = servers.iter().find(|server| orders.iter().any(|order| order.reaches(read, server)))?;
     let why = format!("this value is known only once `{server}` exists, whose user data would hold it");
     Some(refusal(span, &why, "let the script find the value, or take an address from a port"))
 }
