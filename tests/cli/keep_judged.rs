@@ -156,9 +156,13 @@ fn the_engine_runs_a_scaling_group_on_the_cloud() {
     tenant.run(&format!("$STACKPORT plan {stack}")).prints("No changes");
     let outputs = tenant.json("$STACKPORT output template.yaml --format json");
     assert_eq!((&outputs["facts"], &outputs["part"]), (&json!([facts(), facts()]), &json!(["s3cret", "s3cret"])));
-    let said =
+
+    // A change outside makes the plan show the stack's outputs.
+    tenant.project.write("larger.yaml", "parameter_defaults: {size: 3}\n");
+    tenant.run("openstack stack update --existing --wait -e larger.yaml kept-template");
+    let drift = tenant.run(&format!("$STACKPORT plan {stack} --drift || true")).prints("output_value").stdout;
+    let rest =
         tenant.run(&format!("$STACKPORT destroy {stack} --auto-approve 2>&1; $STACKPORT events template.yaml --all"));
-    let said = said.prints("output_value").stdout;
-    assert!(!said.contains("s3cret"), "{said}");
+    assert!(!(drift.clone() + &rest.stdout).contains("s3cret"), "{drift}{}", rest.stdout);
     assert_eq!(tenant.contents(), before);
 }
