@@ -19,7 +19,7 @@ use super::{Outcome, console, draw};
 #[command(next_help_heading = "Releasing")]
 pub struct Releasing {
     /// Make Heat let go of the stack that DIR has adopted: remove the stack, and leave its resources
-    #[arg(long, conflicts_with_all = ["allow", "environments", "value_files", "parameters"])]
+    #[arg(long)]
     pub release: bool,
 
     /// How Heat lets go [default: abandon, where the cloud allows it]

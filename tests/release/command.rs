@@ -50,7 +50,8 @@ fn a_release_takes_an_empty_plan_and_a_yes() {
     assert!(mock.world().writes().is_empty());
 
     configure(&adoption, "adopted");
-    let result = run(&mock, &adoption, &format!("{RELEASE} --format json"), "yes\n").unwrap();
+    let result =
+        run(&mock, &adoption, &format!("{RELEASE} --format json --allow all -P a=b -e gone.yaml"), "yes\n").unwrap();
     let result: Value = serde_json::from_str(&result).unwrap();
     assert_eq!((&result["by"], &result["objects"]), (&"retain".into(), &1.into()));
     let heat = mock.world().heat.clone();
