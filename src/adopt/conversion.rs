@@ -8,7 +8,7 @@ use super::find::{self, Cloud, Finding, Wanted};
 use super::owners::{Owners, Role};
 use super::record::{Record, RecordedResource, RecordedStack};
 use super::source::Source;
-use super::values::Given;
+use super::values::{self, Given};
 use super::{devices, groups, names};
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Severity, StandIn};
 use crate::engine::state::State;
@@ -92,7 +92,8 @@ impl Conversion<'_> {
         stack
     }
 
-    /// Only reads the cloud. `None` if the report then blocks. It needs a single-threaded runtime.
+    /// Only reads the cloud, on a single-threaded runtime. If the report then blocks, a result serves only to show
+    /// the other differences.
     pub async fn take_over(self, cloud: Cloud, setup: Setup, report: &mut Report) -> Option<Adopted> {
         let (runnable, cloud, mut found) = (self.runnable(), Arc::new(cloud), Diagnostics::default());
         let (outside, claims, warnings) =
@@ -105,9 +106,11 @@ impl Conversion<'_> {
         }
         report.add(found.into_iter().chain(warnings.into_inner()), &[]);
         let (state, claims) = (state?, claims.into_inner());
-        report.add([claims.audit(&self.owners), claims.foreign_rules(&self.owners, &cloud)].concat(), &[]);
         let configuration = self.written(&claims.names(&self.owners, &state), report);
-        (!report.blocks()).then(|| Adopted { configuration, state, record: self.record(&claims) })
+        let is_whole = !report.blocks();
+        report.add([claims.audit(&self.owners), claims.foreign_rules(&self.owners, &cloud)].concat(), &[]);
+        report.add(values::differing_outputs(self.live, &state), &self.options.allowed);
+        is_whole.then(|| Adopted { configuration, state, record: self.record(&claims) })
     }
 
     pub(super) fn written(&self, objects: &[names::Name], report: &mut Report) -> Configuration {

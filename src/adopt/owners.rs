@@ -7,6 +7,7 @@ use crate::diagnostics::Span;
 use crate::engine::{Call, InstanceAddress};
 use crate::expand::Key;
 use crate::hot::template::{Bundle, Definition, Kind, Template};
+use crate::lowering::names::legal;
 use crate::model::{Address, Item, Mode, Module, Repetition, Stack};
 use crate::openstack::heat;
 
@@ -192,7 +193,8 @@ impl<'a> Pairing<'a> {
         }
         let heat_type = definition.builtin_name().unwrap_or(&live.kind).to_owned();
         let mut types = Vec::new();
-        for (address, _) in blocks(site.module, span).filter_map(|(address, repeated)| Some((address?, repeated))) {
+        let own = blocks(site.module, span).filter_map(|(address, _)| address);
+        for address in own.chain(drawn_id(site.module, &live.name)) {
             self.owners.blocks.insert((site.calls.clone(), address.clone(), member.clone()), self.owners.all.len());
             types.push(address.type_name.clone());
         }
@@ -226,9 +228,18 @@ impl<'a> Pairing<'a> {
     }
 }
 
+/// What stands for the id of an `OS::Heat::None`. It has the span of its first user, so its label must tell.
+fn drawn_id<'a>(module: &'a Module, resource: &str) -> Option<&'a Address> {
+    let wanted = Address { mode: Mode::Managed, type_name: STACK_ID.0.to_owned(), label: legal(resource) };
+    module.lookups.iter().find_map(|item| match item {
+        Item::Resource(own) if own.address == wanted && !belongs_to_stack(&wanted) => Some(&own.address),
+        _ => None,
+    })
+}
+
 /// The managed blocks that the resource at `span` has become, and its call, which has no address.
 fn blocks(module: &Module, span: Span) -> impl Iterator<Item = (Option<&Address>, &Repetition)> {
-    module.items.iter().chain(&module.lookups).filter_map(move |item| match item {
+    module.items.iter().filter_map(move |item| match item {
         Item::Resource(own) if own.span == span && own.address.mode == Mode::Managed => {
             (!belongs_to_stack(&own.address)).then_some((Some(&own.address), &own.repetition))
         }

@@ -4,6 +4,8 @@ use super::claims::{Claim, Claims};
 use super::owners::Role;
 use super::*;
 use crate::diagnostics::StandIn;
+use crate::engine::state::{Output, State};
+use crate::eval::Val;
 use crate::files::Document;
 use crate::openstack::heat::{MASK, Stack};
 use crate::pipeline::Report;
@@ -156,6 +158,31 @@ fn hidden_values_come_from_the_user_and_all_others_from_heat() {
     assert_eq!(values.content, "password = \"hunter2\"\nsize     = 2\n");
     assert!(says(&report, "`size` is passed over"));
     assert!(report.sources.iter().all(|(_, source)| !source.text.contains("hunter2")));
+}
+
+#[test]
+fn a_secret_output_shows_a_wrong_hidden_value() {
+    let mut stack = live("s", json!({}), json!([]));
+    stack["environment"] =
+        json!({ "parameters": { "password": ["method", "cipher"] }, "encrypted_param_names": ["password"] });
+    stack["outputs"] = json!({ "login": "admin:right" });
+    let stack = serde_json::from_value(stack).unwrap();
+    let differences = |ours: &str| {
+        let mut state = State::default();
+        state.outputs.insert("login".to_owned(), Output::of(&Val::text(ours).sensitive_if(true)));
+        values::differing_outputs(&stack, &state).len()
+    };
+    assert_eq!(["admin:right", "admin:wrong"].map(differences), [0, 1]);
+}
+
+#[test]
+fn the_id_of_a_none_resource_is_its_own_and_not_its_users() {
+    let net = json!({ "type": "OS::Neutron::Net", "properties": { "tags": [{ "get_resource": "none" }] } });
+    let listed = ["net", "none"].map(|name| resource(name, Value::Null));
+    let stack = live("s", template(json!({ "net": net, "none": { "type": "OS::Heat::None" } })), json!(listed));
+    let stack = serde_json::from_value(stack).unwrap();
+    let (_, conversion) = converted(&stack);
+    assert_eq!(conversion.owners.of(&"random_uuid.none".parse().unwrap()).unwrap().1.name, "none");
 }
 
 #[test]

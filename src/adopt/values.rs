@@ -3,9 +3,11 @@
 use indexmap::{IndexMap, IndexSet};
 
 use super::source::value_of;
-use crate::diagnostics::{Code, Diagnostic, Span, nearest};
+use crate::diagnostics::{Code, Diagnostic, Span, StandIn, nearest};
+use crate::engine::state::State;
 use crate::eval::python;
 use crate::files::Document;
+use crate::lowering::names::legal;
 use crate::model::Value;
 use crate::openstack::heat::{self, MASK};
 use crate::yaml;
@@ -92,12 +94,31 @@ impl Given {
     }
 }
 
+/// Heat's outputs show hidden values, so a secret text among them tells whether the given ones are right.
+pub fn differing_outputs(stack: &heat::Stack, state: &State) -> Vec<Diagnostic> {
+    let differs = |(name, heats): (&String, &serde_json::Value)| {
+        let ours = state.outputs.get(&legal(name)).filter(|output| output.sensitive)?.decoded()?;
+        let cause = format!("the secret output `{name}` would not have the value that Heat gives it");
+        let loss = Diagnostic::loss(Code::NotAdopted, Span::NONE, cause).cure("check the hidden values");
+        (ours.as_text()?.trim_end() != heats.as_str()?.trim_end()).then(|| loss.stand_in(StandIn::LooseOutputs))
+    };
+    let hides_values = !Given::default().lacking(stack).is_empty();
+    stack.outputs.iter().filter(|_| hides_values).filter_map(differs).collect()
+}
+
 fn is_masked(value: &Value) -> bool {
     value.as_text() == Some(MASK)
 }
 
+/// An older Heat masks nothing, but may give a hidden value encrypted.
 fn live_environment(stack: &heat::Stack) -> Entries {
-    value_of(&stack.environment).as_map().cloned().unwrap_or_default()
+    let mut environment = value_of(&stack.environment).as_map().cloned().unwrap_or_default();
+    let encrypted = environment.get("encrypted_param_names").and_then(Value::as_list).unwrap_or_default().to_vec();
+    if let Some(Value::Map(parameters)) = environment.get_mut(PARAMETERS) {
+        let hidden = parameters.iter_mut().filter(|(name, _)| encrypted.contains(&name.as_str().into()));
+        hidden.for_each(|(_, value)| *value = MASK.into());
+    }
+    environment
 }
 
 fn section(environment: &Entries, name: &str) -> Entries {

@@ -163,6 +163,9 @@ fn take_over(
     if let Some(differences) = differences {
         return Ok(Ending::Differs(differences));
     }
+    if report.blocks() {
+        return Ok(Ending::Refused);
+    }
     let file =
         |path: &str, content, sensitivity| File { path: path.to_owned(), content, role: Role::Values(sensitivity) };
     configuration.files.extend([

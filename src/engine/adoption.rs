@@ -10,8 +10,8 @@ use super::address::InstanceAddress;
 use super::events::now;
 use super::plan::Selection;
 use super::schedule::{Gate, Jobs, Next, Schedule};
-use super::state::{Record, State};
-use super::walk::{Instance, Job, Phase, ROOT, Walk};
+use super::state::{Output, Record, State};
+use super::walk::{Instance, Job, Phase, ROOT, Spot, Walk};
 use crate::diagnostics::{Diagnostics, Span};
 use crate::eval::Failure;
 use crate::provider::{Force, Located, Report, Request};
@@ -45,6 +45,12 @@ impl Engine<'_> {
         let adopter = Adopter { walk, locate, state: RefCell::default() };
         let is_complete = adopter.walk.start_functions().await.is_some()
             && Schedule::default().run([Job::Module(ROOT)], &adopter, self.setup.parallelism.get()).await;
+        for (name, &declaration) in self.program.sites.first().into_iter().flat_map(|root| &root.outputs) {
+            let value = adopter.walk.value(Spot { frame: ROOT, declaration });
+            if let Some(value) = value.filter(|value| value.is_known() && !value.is_null()) {
+                adopter.state.borrow_mut().outputs.insert((*name).to_owned(), Output::of(&value));
+            }
+        }
         adopter.walk.conclude_walk(is_complete, diagnostics).then(|| adopter.state.into_inner())
     }
 }
