@@ -25,7 +25,7 @@ use crate::provider::Located;
 use crate::terraform::{self, Outside};
 
 /// With these, a server's user data is not what Heat sent.
-const NEW_USER_DATA: [StandIn; 1] = [StandIn::ConfigAsText];
+const NEW_USER_DATA: [StandIn; 3] = [StandIn::DropWaits, StandIn::DeploymentsAsCloudInit, StandIn::ConfigAsText];
 
 /// A live stack that is converted, and whose objects are still to be found.
 pub struct Conversion<'a> {
