@@ -4,10 +4,10 @@ use std::num::NonZeroUsize;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{anyhow, bail};
+use anyhow::anyhow;
 use stackport::diagnostics::{Diagnostic, Diagnostics};
 use stackport::engine::state::Store;
-use stackport::engine::{Engine, Explained, Goal, Setup, Wish};
+use stackport::engine::{Engine, Explained, Goal, Setup, Shown, Wish};
 use stackport::model::Stack;
 use stackport::pipeline::Report;
 use stackport::terraform::Outside;
@@ -62,7 +62,7 @@ fn judge(running: &Running, afterwards: Afterwards) -> anyhow::Result<Verdict> {
     let mut found = Diagnostics::default();
     match differences(&stack, &Outside::of(&stack, &*files), setup, &mut store, afterwards, &mut found)? {
         Some(differences) => Ok(Verdict { differences, addresses }),
-        None => bail!(failure(&report, found)),
+        None => Err(failure(&report, found)),
     }
 }
 
@@ -81,7 +81,11 @@ fn differences(
         let plan = engine.plan(store.state(), wish, found).await?;
         let mut explanation = engine.explain(&plan);
         if explanation.items.iter().any(Explained::matters) {
+            // Outputs, and what a replacement would compute anew, only bury the causes.
             explanation.outputs.clear();
+            for item in &mut explanation.items {
+                item.differences.retain(|own| own.forces_replacement || !matches!(own.after, Shown::Unknown));
+            }
             return Some(Some(show::Page::new(&explanation, Goal::Build, &Default::default()).text()));
         }
         (afterwards == Afterwards::Nothing || engine.apply(plan, store, &|_| (), found).await).then_some(None)
