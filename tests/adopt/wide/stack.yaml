@@ -16,6 +16,7 @@ resources:
     properties:
       network: {get_resource: network}
       cidr: 10.9.0.0/24
+      allocation_pools: [{start: 10.9.0.100, end: 10.9.0.199}]
       host_routes: [{destination: 10.20.0.0/16, nexthop: 10.9.0.9}]
   router:
     type: OS::Neutron::Router
