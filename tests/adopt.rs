@@ -87,7 +87,7 @@ impl Tenant {
 
     fn command(&self, program: &str, words: &str) -> Command {
         let mut command = Command::new("bash");
-        command.args(["-c", r#"source ./exports && exec "$@""#, "-", program]).args(words.split(' '));
+        command.args(["-c", r#"source ./exports && exec "$@""#, "-", program]).args(words.split_whitespace());
         command.current_dir(self.folder.path()).env("NO_COLOR", "1");
         command
     }
@@ -158,7 +158,9 @@ fn take_over(number: usize, template: &str) {
     assert_ne!(built, empty);
 
     let start = Instant::now();
-    passes(with_environments(&mut tenant.adopt("--allow loose-outputs"), &environments));
+    // Without the stand-in, `wide` must also have Heat's secret outputs: a private key and a random string.
+    let options = if template == "wide" { "" } else { "--allow loose-outputs" };
+    passes(with_environments(&mut tenant.adopt(options), &environments));
     let seconds = start.elapsed().as_secs();
     passes(&mut tenant.command("tofu", "-chdir=out init"));
     passes(&mut tenant.command("tofu", "-chdir=out plan -detailed-exitcode"));

@@ -161,8 +161,10 @@ impl Inquiry<'_> {
         format!("stacks/{}/{}/resources/{}", escaped(stack_name), escaped(stack_id), escaped(name))
     }
 
+    /// Unless it is named, Heat gives only what the object's own service shows.
     fn heat_attribute(&self, name: &str) -> Result<Value, Error> {
-        let resource = self.cloud.get(Service::Orchestration, &self.heat_resource(), "resource")?;
+        let path = format!("{}?with_attr={name}", self.heat_resource());
+        let resource = self.cloud.get(Service::Orchestration, &path, "resource")?;
         Ok(at(at(&resource, "attributes"), name).clone())
     }
 
