@@ -195,6 +195,7 @@ fn without_a_listener_nothing_is_built() {
     let run = project.run(&format!("{APPLY} --signal-listen {}", taken.local_addr().unwrap())).exits(1);
     assert!(run.stderr.contains("cannot listen for signals"), "{}", run.stderr);
     project.run(&format!("{APPLY} {ON_ANY_PORT} --signal-url http://a/$(b)")).exits(2);
+    project.run(&format!("{APPLY} {ON_ANY_PORT} --allow all")).exits(2).says("nothing would wait");
     assert_eq!(project.names("."), ["stack.yaml"]);
 
     project.run(&format!("{APPLY} --allow drop-waits,loose-outputs")).exits(0);

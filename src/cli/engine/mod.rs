@@ -17,6 +17,7 @@ use std::path::Path;
 use anyhow::Context;
 use clap::CommandFactory;
 use clap::error::ErrorKind;
+use stackport::diagnostics::StandIn;
 use stackport::engine::state::State;
 use stackport::engine::{Goal, Listening, Pattern, Wish, events};
 use stackport::eval::Val;
@@ -45,6 +46,11 @@ pub fn apply(arguments: &Apply, format: Format) -> anyhow::Result<Outcome> {
         let message =
             "servers cannot send to this `--signal-listen`; give `--signal-url` too, or one address of this machine";
         Arguments::command().error(ErrorKind::MissingRequiredArgument, message).exit();
+    }
+    if listening.is_some() && arguments.running.allowed.stand_ins().contains(&StandIn::DropWaits) {
+        let message = "with `--allow drop-waits` or `--allow all` nothing would wait for a signal; name the other \
+                       stand-ins one by one, or leave out `--signal-listen`";
+        Arguments::command().error(ErrorKind::ArgumentConflict, message).exit();
     }
     if saved::is_at(&arguments.running.input) {
         if arguments.shapes_plan() {
