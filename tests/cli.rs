@@ -13,6 +13,7 @@ mod cli {
     mod eval;
     mod examples;
     mod graph;
+    mod helping;
     mod json_schema;
     mod keep;
     mod keep_judged;

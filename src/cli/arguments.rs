@@ -11,14 +11,10 @@ use stackport::hot::read::version::VERSIONS;
 use stackport::hot::template::Version;
 use stackport::{cloud, pipeline};
 
-use super::engine;
+use super::{engine, examples, explain, manual};
 
 #[derive(Debug, Parser)]
-#[command(
-    version,
-    about,
-    after_help = "Exit status: 0 done, 1 the input was refused or the work failed, 2 wrong usage."
-)]
+#[command(version, about, after_help = examples::MAIN)]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
@@ -31,31 +27,53 @@ pub struct Arguments {
 #[derive(Debug, Subcommand)]
 pub enum Command {
     /// Convert a template, with its environments, nested templates and files
+    #[command(after_help = examples::CONVERT)]
     Convert(Convert),
     /// Find the mistakes in templates, without a cloud
+    #[command(after_help = examples::CHECK)]
     Check(Check),
     /// Show the resources and outputs with their values, without a cloud
+    #[command(after_help = examples::EVAL)]
     Eval(Eval),
     /// Tell whether two templates, in any dialects, build the same
+    #[command(after_help = examples::DIFF)]
     Diff(Diff),
     /// Draw what depends on what
+    #[command(after_help = examples::GRAPH)]
     Graph(Graph),
     /// List what becomes of Heat's and AOS's types
+    #[command(after_help = examples::TYPES)]
     Types(Types),
+    /// Tell what a message's code means, and what to do
+    #[command(after_help = examples::EXPLAIN)]
+    Explain(explain::Explain),
     /// Install the providers that a stack needs, and lock their versions
+    #[command(after_help = examples::INIT)]
     Init(engine::arguments::Init),
     /// Show what an apply would change, and why
+    #[command(after_help = examples::PLAN)]
     Plan(engine::arguments::Plan),
     /// Build or change a stack, through its Terraform providers
+    #[command(after_help = examples::APPLY)]
     Apply(engine::arguments::Apply),
     /// Delete what a stack has built
+    #[command(after_help = examples::DESTROY)]
     Destroy(engine::arguments::Destroy),
     /// Show the outputs that the state holds
+    #[command(after_help = examples::OUTPUT)]
     Output(engine::arguments::Output),
     /// Show what past runs did
+    #[command(after_help = examples::EVENTS)]
     Events(engine::arguments::Events),
     /// Take a live Heat stack over: write Terraform, and a state that holds its resources
+    #[command(after_help = examples::ADOPT)]
     Adopt(super::adopt::Adopt),
+    /// Print a shell's script for completing commands
+    #[command(after_help = examples::COMPLETIONS)]
+    Completions(manual::Completions),
+    /// Print or write the manual pages
+    #[command(after_help = examples::MAN)]
+    Man(manual::Man),
 }
 
 #[derive(Debug, Args)]
@@ -110,6 +128,10 @@ pub struct Check {
     /// Write a page for planning the migration: what converts, what each option unlocks, each loss and each graph
     #[arg(long, value_name = "FILE", requires = "to")]
     pub report: Option<PathBuf>,
+
+    /// With json or sarif, the findings are one document on standard output
+    #[arg(long, value_parser = forms(&[Form::Text, Form::Json, Form::Sarif]), default_value = "text")]
+    pub format: Form,
 
     #[command(flatten)]
     pub writing: Writing,
@@ -245,6 +267,7 @@ pub enum Form {
     Dot,
     Mermaid,
     Svg,
+    Sarif,
 }
 
 /// How diagnostics and failures are given.

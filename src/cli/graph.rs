@@ -33,7 +33,7 @@ pub fn run(arguments: &arguments::Graph) -> anyhow::Result<Outcome> {
             Form::Svg => picture::svg(&graph, &spell)
                 .with_context(|| format!("an SVG holds at most {MOST_SVG_NODES} nodes; use `--format dot`"))?,
             Form::Mermaid => picture::mermaid(&graph, &spell),
-            Form::Dot | Form::Text | Form::Json => picture::dot(&graph, &spell),
+            Form::Dot | Form::Text | Form::Json | Form::Sarif => picture::dot(&graph, &spell),
         })?;
     }
     Ok(outcome)

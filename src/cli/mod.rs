@@ -11,10 +11,13 @@ mod disk;
 mod draw;
 mod engine;
 mod eval;
+mod examples;
+mod explain;
 mod folder;
 mod graph;
 mod input;
 mod json;
+mod manual;
 mod release;
 mod types;
 mod upload;
@@ -49,6 +52,9 @@ pub fn run() -> ExitCode {
         Command::Adopt(adopt) if adopt.releasing.release => release::run(adopt, arguments.format()),
         Command::Adopt(adopt) => adopt::run(adopt, arguments.format()),
         Command::Types(types) => types::run(types, arguments.format()),
+        Command::Explain(explain) => explain::run(explain, arguments.format()),
+        Command::Completions(completions) => manual::completions(completions),
+        Command::Man(man) => manual::man(man),
     };
     match outcome {
         Ok(Outcome::Done) => ExitCode::SUCCESS,

@@ -3,16 +3,17 @@
 mod obstacles;
 mod page;
 mod prospect;
+mod sarif;
 mod search;
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
-use indexmap::IndexSet;
 use serde_json::json;
 use stackport::diagnostics::{Code, Diagnostic, Sources, Span, StandIn};
 use stackport::pipeline::{self, Options, Report};
 
-use super::arguments::{Check, Dialect, Format, Target};
+use super::arguments::{Check, Dialect, Form, Format, Target};
 use super::draw::Place;
 use super::input::{Opened, Setting};
 use super::{Outcome, console, draw, json};
@@ -24,6 +25,12 @@ use search::search;
 struct Checked {
     path: PathBuf,
     report: Report,
+}
+
+/// A diagnostic, with the first template that has it.
+struct Finding<'a> {
+    diagnostic: &'a Diagnostic,
+    checked: &'a Checked,
 }
 
 /// A conversion that writes nothing.
@@ -66,6 +73,7 @@ pub fn run(arguments: &Check, format: Format) -> anyhow::Result<Outcome> {
     }
     let outcome = if checked.iter().any(|each| each.report.blocks()) { Outcome::Refused } else { Outcome::Done };
     match format {
+        Format::Text if arguments.format == Form::Sarif => console::document(&sarif::document(&findings(&checked)))?,
         Format::Text => {
             show_text(&checked, arguments.to)?;
             arguments.report.iter().for_each(|path| console::tell(&format!("Wrote {}.\n", path.display())));
@@ -91,18 +99,27 @@ fn unreadable(error: &anyhow::Error) -> Report {
     Report::new(Sources::default(), [Diagnostic::error(Code::UnreadableFile, Span::NONE, format!("{error:#}"))])
 }
 
-fn show_text(checked: &[Checked], target: Option<Target>) -> anyhow::Result<()> {
-    // A nested template is met once by itself and again through each template that uses it.
-    let mut seen = IndexSet::new();
-    let mut shown = Vec::new();
-    for Checked { path, report } in checked {
-        for diagnostic in &report.diagnostics {
-            let place = Place::of(diagnostic.span, &report.sources).ok_or(path);
-            if seen.insert((place, diagnostic.severity, &diagnostic.cause)) {
-                console::tell(&draw::diagnostic(diagnostic, &report.sources));
-                shown.push(diagnostic);
+/// Each once, though a nested template is met by itself and again through each template that uses it.
+fn findings(checked: &[Checked]) -> Vec<Finding<'_>> {
+    let mut seen = HashSet::new();
+    let mut findings = Vec::new();
+    for checked in checked {
+        for diagnostic in &checked.report.diagnostics {
+            let place = Place::of(diagnostic.span, &checked.report.sources);
+            // `./a.yaml` and `a.yaml` are one file.
+            let place = place.map(|Place { file, line, column }| (std::path::absolute(file).ok(), line, column));
+            if seen.insert((place.ok_or(&checked.path), diagnostic.severity, &diagnostic.cause)) {
+                findings.push(Finding { diagnostic, checked });
             }
         }
+    }
+    findings
+}
+
+fn show_text(checked: &[Checked], target: Option<Target>) -> anyhow::Result<()> {
+    let findings = findings(checked);
+    for Finding { diagnostic, checked } in &findings {
+        console::tell(&draw::diagnostic(diagnostic, &checked.report.sources));
     }
 
     let (passes, fails) = if target.is_some() { ("converts", "blocked") } else { ("valid", "invalid") };
@@ -115,7 +132,9 @@ fn show_text(checked: &[Checked], target: Option<Target>) -> anyhow::Result<()> 
     if checked.len() > 1 {
         let passing = checked.iter().filter(|each| !each.report.blocks()).count();
         let verb = if target.is_some() { "convert" } else { "are valid" };
-        let tally = draw::tally(shown.iter().copied()).map(|tally| format!(" ({tally})")).unwrap_or_default();
+        let tally = draw::tally(findings.iter().map(|finding| finding.diagnostic))
+            .map(|tally| format!(" ({tally})"))
+            .unwrap_or_default();
         lines.extend([String::new(), format!("{passing} of {} templates {verb}{tally}.", checked.len())]);
         lines.extend(obstacle_table(&obstacles(checked)));
     }
