@@ -277,6 +277,8 @@ fn load_with(
     Loaded { report: Report::new(sources, diagnostics), stack }
 }
 
+/// Reads and checks the input, moves it to another cloud if `change` or the target says so, and gives the target's files.
+/// It never fails: all that is wrong is in the report.
 pub fn convert(request: &Request, files: &dyn Files, target: Target, change: &Move, options: &Options) -> Conversion {
     let change = Move { to: target.cloud().or(change.to), ..change.clone() };
     let load = if target == Target::Graph { load_for_engine } else { load };
