@@ -17,6 +17,7 @@ mod cli {
     mod json_schema;
     mod keep;
     mod keep_judged;
+    mod manual;
     mod native;
     mod picture;
     mod report;

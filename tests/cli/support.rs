@@ -22,12 +22,16 @@ impl Project {
 
     pub fn copy_of(folder: &Path) -> Self {
         let project = Self::with(&[]);
+        project.copy_in(folder, "");
+        project
+    }
+
+    pub fn copy_in(&self, folder: &Path, name: &str) {
         for entry in WalkDir::new(folder).into_iter().map(Result::unwrap).filter(|entry| entry.file_type().is_file()) {
-            let path = project.0.path().join(entry.path().strip_prefix(folder).unwrap());
+            let path = self.path(name).join(entry.path().strip_prefix(folder).unwrap());
             fs::create_dir_all(path.parent().unwrap()).unwrap();
             fs::write(path, fs::read(entry.path()).unwrap()).unwrap();
         }
-        project
     }
 }
 
