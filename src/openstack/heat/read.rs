@@ -76,7 +76,7 @@ pub fn read(cloud: &Client, name_or_id: &str) -> Result<Stack, Error> {
     Ok(stack)
 }
 
-/// A resource's attributes, but for `show`.
+/// A resource's attributes, but for `show`. Heat gives a key pair's private key only when that is named.
 pub fn attributes(cloud: &Client, stack: &Stack, resource: &str) -> Result<Map<String, Value>, Error> {
     #[derive(Deserialize)]
     struct Shown {
@@ -86,7 +86,7 @@ pub fn attributes(cloud: &Client, stack: &Stack, resource: &str) -> Result<Map<S
     struct Details {
         attributes: Map<String, Value>,
     }
-    let path = format!("{}/resources/{}", stack.path(), escaped(resource));
+    let path = format!("{}/resources/{}?with_attr=private_key", stack.path(), escaped(resource));
     Ok(cloud.read::<Shown>(Orchestration, &path)?.resource.attributes)
 }
 
