@@ -51,6 +51,33 @@ fn each_resource_that_stays_has_a_note_at_its_line() {
 }
 
 #[test]
+fn what_no_plan_could_count_stays() {
+    let group = |name: &str, rules: &str| {
+        format!("  {name}: {{type: OS::Neutron::SecurityGroup, properties: {{rules: {rules}}}}}\n")
+    };
+    let project = project(&[
+        "  servers: {type: OS::Heat::AutoScalingGroup, properties: {min_size: 1, max_size: 2, \
+         resource: {type: OS::Nova::Server, properties: {image: i, flavor: f}}}}\n",
+        &group(
+            "for_each_server",
+            "{repeat: {for_each: {ADDRESS: {get_attr: [servers, outputs_list, first_address]}}, \
+             template: {remote_ip_prefix: ADDRESS/32}}}",
+        ),
+        &group("fixed", "[{protocol: udp}, {remote_ip_prefix: {get_attr: [servers, resource.0.first_address]}}]"),
+        "  disks: {type: disks.yaml, properties: {size: {get_attr: [servers, current_size]}}}\n",
+    ]);
+    project.write(
+        "disks.yaml",
+        "heat_template_version: 2018-08-31\nparameters:\n  size: {type: number}\nresources:\n  \
+         one: {type: OS::Cinder::Volume, properties: {size: {get_param: size}}}\n  \
+         many: {type: OS::Heat::ResourceGroup, properties: {count: {get_param: size}, \
+         resource_def: {type: OS::Cinder::Volume, properties: {size: 1}}}}\n",
+    );
+    assert_eq!(kept(&project), ["servers", "for_each_server", "many"]);
+    assert!(!project.run("eval out").exits(0).stdout.contains("[*]\n"));
+}
+
+#[test]
 fn an_accepted_loss_does_not_stay() {
     let project = project(&["  net: {type: OS::Neutron::Net, deletion_policy: Retain}\n", QUEUE]);
     assert_eq!(kept(&project), ["net", "queue"]);

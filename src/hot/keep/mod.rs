@@ -11,6 +11,7 @@ mod nested;
 mod order;
 mod reads;
 mod roles;
+mod sizes;
 mod split;
 mod trace;
 
@@ -50,6 +51,6 @@ pub fn lower(
         let rest = split::split(bundle, &choice, &mut found);
         *diagnostics = earlier.clone();
         stack = lower(&rest, diagnostics);
-        diagnostics.extend(found);
+        diagnostics.extend(found.into_iter().chain(sizes::unknown_to_a_plan(&stack)));
     }
 }
