@@ -82,7 +82,89 @@ fn inputs_are_text_as_heats_agent_makes_it() {
         deployment("set-up", "config", values, ""),
     ));
     let run = project.boot(&project.user_data(&json!({"flag": true}))[0]).exits(0);
-    assert_eq!(run.stdout, "None True 2 ['a'] {\"k\": [\"v\"]} CREATE set-up\n");
+    assert_eq!(run.stdout, " True 2 ['a'] {\"k\": [\"v\"]} CREATE set-up\n");
+}
+
+#[test]
+fn a_default_has_the_inputs_type_and_is_empty_if_there_is_none() {
+    let inputs = [
+        ("", ""),
+        ("type: Number", "0"),
+        ("type: Boolean", "False"),
+        ("type: Json", "{}"),
+        ("type: CommaDelimitedList", "[]"),
+        ("type: Number, default: '01.50'", "1.5"),
+        ("type: Boolean, default: 'true'", "True"),
+        ("type: Boolean, default: ''", ""),
+        ("type: CommaDelimitedList, default: 'a, b'", r#"["a", " b"]"#),
+    ];
+    let each = inputs.iter().enumerate();
+    let declared: String = each.clone().map(|(place, (more, _))| format!("{{name: in{place}, {more}}}, ")).collect();
+    let body: String = each.map(|(place, _)| format!("echo \"$in{place}\"\n")).collect();
+    let project = Project::new(&format!(
+        "resources:\n{SERVER}{}{}",
+        script("config", &format!("{body}echo $given"), &format!("inputs: [{declared}name: given]")),
+        deployment("deploy", "config", "input_values: {given: null}", ""),
+    ));
+    let run = project.boot(&project.user_data(&json!({}))[0]).exits(0);
+    assert_eq!(run.stdout, inputs.map(|(_, text)| format!("{text}\n")).concat() + "None\n");
+}
+
+#[test]
+fn a_failure_that_heat_would_not_hear_of_stops_nothing() {
+    let project = Project::new(&format!(
+        "resources:\n{SERVER}{}{}{}{}",
+        script("fails", "exit 3", ""),
+        script("greets", "echo hello", ""),
+        deployment("first", "fails", "signal_transport: NO_SIGNAL", ""),
+        deployment("second", "greets", "", "depends_on: first"),
+    ));
+    assert_eq!(project.boot(&project.user_data(&json!({}))[0]).exits(0).stdout, "hello\n");
+}
+
+#[test]
+fn deployments_that_nova_would_refuse_as_user_data_are_a_loss() {
+    let project = |length: usize| {
+        Project::new(&format!(
+            "resources:\n{SERVER}  key: {{type: OS::Heat::RandomString}}\n{}{}",
+            script("config", &"#".repeat(length), ""),
+            deployment("deploy", "config", "input_values: {key: {get_attr: [key, value]}}", ""),
+        ))
+    };
+    project(34_000).convert("--allow all -o out").exits(0);
+    let long = project(37_000);
+    assert!(long.convert("--allow all -o out").exits(1).stderr.contains("Nova takes less than 64"));
+    long.convert("--allow all --keep-in-heat -o out").exits(0);
+    assert!(long.read("out/heat/template.yaml").contains("OS::Heat::SoftwareDeployment"));
+}
+
+#[test]
+fn the_notes_name_the_actions_and_changes_that_do_nothing() {
+    let server = SERVER.replace("user_data_format", "user_data_update_policy: IGNORE, user_data_format");
+    let deployment = deployment("deploy", "config", "actions: [CREATE, DELETE]", "");
+    let project = Project::new(&format!("resources:\n{server}{}{deployment}", script("config", ":", "")));
+    let notes = project.convert("--allow all -o out").exits(0).stderr;
+    assert!(notes.contains("not run at DELETE") && notes.contains("ignores new user data"), "{notes}");
+}
+
+#[test]
+fn what_served_only_a_dropped_part_goes_or_says_so() {
+    let project = Project::new(&format!(
+        "parameters:\n  waits: {{type: boolean}}\n  limit: {{type: number}}\n  word: {{type: string}}\n\
+         conditions:\n  waiting: {{get_param: waits}}\nresources:\n{SERVER}{}{}{}{}  \
+         handle: {{type: OS::Heat::WaitConditionHandle}}\n  \
+         wait: {{type: OS::Heat::WaitCondition, condition: waiting, \
+         properties: {{handle: {{get_resource: handle}}, timeout: {{get_param: limit}}}}}}\n",
+        script("hello", ":", ""),
+        script("farewell", ":", ""),
+        deployment("join", "hello", "input_values: {word: {get_param: word}}", ""),
+        deployment("leave", "farewell", "actions: [DELETE]", ""),
+    ));
+    project.convert("--allow all -o out").exits(0);
+    let (main, variables) = (project.read("out/main.tf"), project.read("out/variables.tf"));
+    assert_eq!(["hello", "farewell", "waiting"].map(|local| main.contains(local)), [true, false, false]);
+    let is_marked = |name| variables.contains(&format!("is left out.\nvariable \"{name}\""));
+    assert_eq!(["waits", "limit", "word"].map(is_marked), [true, true, false]);
 }
 
 #[test]
@@ -166,7 +248,7 @@ fn a_server_does_not_wait_for_the_condition_that_it_signals() {
     let project = Project::new(&parts.concat());
     let convert = "convert stack.yaml --to graph -o out --force --allow deployments-as-cloud-init";
     let told = project.run(convert).exits(0).stderr;
-    assert!(told.contains("cannot wait for `ready`"), "{told}");
+    assert!(told.contains("not wait for `ready`"), "{told}");
 
     let reading = deployment("reading", "config", "input_values: {said: {get_attr: [ready, data]}}", "");
     project.template("stack.yaml", &(parts.concat() + &reading));

@@ -154,6 +154,11 @@ impl Inputs {
         self.supply(supplied)
     }
 
+    /// Whether the module's callers look something up by this parameter.
+    pub fn serves_caller(&self, name: &str) -> bool {
+        self.supplied.iter().any(|(what, _)| matches!(what, Supplied::Resolved { parameter, .. } if parameter == name))
+    }
+
     /// Puts the inputs into the module, and gives the name of each parameter's and of each supplied one.
     pub fn finish(
         mut self,

@@ -14,6 +14,7 @@ mod instances;
 mod interface;
 mod kept;
 mod known;
+mod leftovers;
 mod lookup;
 mod name_or_id;
 mod nested;

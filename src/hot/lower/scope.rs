@@ -9,6 +9,7 @@ use super::frame::{Frame, Loop};
 use super::inputs::Inputs;
 use super::interface::{Interface, Run, Usage, Waits};
 use super::known::Known;
+use super::leftovers::Leftovers;
 use super::order::Needs;
 use super::resource::Handle;
 use super::services::{deployment, wait};
@@ -81,9 +82,11 @@ impl<'a> Scope<'a> {
         implicit::add_dependencies(&mut items, &scope.lookups, &scope.run.modules);
         items.iter().for_each(|item| scope.note_late_lookups(item));
 
+        let leftovers = Leftovers::of(&scope);
         let mut module =
             Module { comments: heading(template), items, lookups: scope.lookups, outputs, ..Module::default() };
         let (names, supplied) = scope.inputs.finish(template, &mut module);
+        leftovers.clear(&mut module);
         (module, Interface { inputs: names, supplied, outputs: ports, reaches })
     }
 

@@ -2,7 +2,7 @@
 //! hands it to cloud-init as it is.
 
 use crate::catalog::IdForm;
-use crate::diagnostics::{Code, Diagnostic, StandIn};
+use crate::diagnostics::{Code, Diagnostic, Span, StandIn};
 use crate::hot::lower::coerce::unless_null;
 use crate::hot::lower::scope::Scope;
 use crate::hot::lower::table::Draft;
@@ -26,6 +26,10 @@ pub fn write(scope: &mut Scope, draft: &mut Draft) {
         let loss = Diagnostic::loss(Code::UserData, format.span, cause).cure("give it that format");
         if scope.known_values(&format).iter().any(|known| known.is_known() && *known != "SOFTWARE_CONFIG".into()) {
             scope.report(loss);
+        }
+        if draft.resource.lifecycle.ignore_changes.contains(&Ignored::argument("user_data")) {
+            let cause = "this server ignores new user data, so a change to one of its deployments does nothing";
+            scope.report(Diagnostic::note(Code::Lifecycle, Span::NONE, cause));
         }
         return draft.set("user_data", bundle.commented(own.map(|own| own.comments).unwrap_or_default()));
     }

@@ -52,7 +52,7 @@ fn dropped(span: Span, cause: String) -> Diagnostic {
 
 pub fn handle(scope: &mut Scope, ty: &'static ResourceType, definition: &Definition) -> Subject {
     let (format, span) = (format_of(ty), definition.type_name.span);
-    let cause = format!("{} cannot be converted: Terraform takes no signals", ty.name);
+    let cause = format!("the handle `{}` would lead nowhere, since Terraform takes no signals", scope.frame.name);
     if scope.run.waits == Waits::Dropped && !scope.offer(dropped(span, cause), StandIn::DropWaits) {
         return Subject::Missing;
     }
@@ -128,7 +128,7 @@ pub fn condition(scope: &mut Scope, ty: &'static ResourceType, definition: &Defi
         Format::Heat | Format::Swift => ["handle", "count", "timeout", "data"],
     };
     if scope.run.waits == Waits::Dropped {
-        let cause = format!("{} cannot be converted: Terraform cannot wait for a signal from a server", ty.name);
+        let cause = format!("the condition `{}` would not wait, since Terraform takes no signals", scope.frame.name);
         if !scope.offer(dropped(definition.type_name.span, cause), StandIn::DropWaits) {
             return Subject::Missing;
         }

@@ -5,6 +5,7 @@
 
 use super::super::user_data::{config_text, openings, written_texts};
 use super::content::RESOURCE_NAME;
+use super::size::refuse_excess;
 use super::targets::Member;
 use super::{Content, Step, refusal};
 use crate::hot::lower::scope::Scope;
@@ -39,6 +40,11 @@ deploy() {
   cat "$out.deploy_stdout"
   cat "$out.deploy_stderr" >&2
   return "$status"
+}
+
+# Heat did not hear of a failure under NO_SIGNAL, and went on.
+unheard() {
+  "$@" || true
 }
 
 # output NAME.OUTPUT prints it and a dot, which keeps its last newlines.
@@ -93,13 +99,17 @@ pub fn user_data(scope: &mut Scope, own: Option<&Expr>) -> Option<Expr> {
     if commands.as_text() != Some("") {
         parts.push(delimited(encoded(SCRIPT, Expr::template([runner(scope), commands]))));
     }
-    Some(Expr::template(parts.into_iter().chain([Expr::text(format!("--{BOUNDARY}--\n"))])))
+    let bundle = Expr::template(parts.into_iter().chain([Expr::text(format!("--{BOUNDARY}--\n"))]));
+    refuse_excess(scope, &bundle);
+    Some(bundle)
 }
 
 /// The commands that the call in hand passes for the server behind this output.
 pub fn steps_for_module(scope: &mut Scope, output: &str) -> Expr {
     let steps = steps_of(scope, Some(output));
-    commands(scope, &steps)
+    let commands = commands(scope, &steps);
+    refuse_excess(scope, &encoded(SCRIPT, Expr::template([Expr::text(RUNNER), commands.clone()])));
+    commands
 }
 
 fn steps_of(scope: &Scope, output: Option<&str>) -> Vec<Step> {

@@ -9,11 +9,12 @@ use super::bundle::{quoted, setting};
 use super::targets::{self, OnServer};
 use super::{Content, refusal};
 use crate::diagnostics::{Code, Diagnostic, Span, StandIn};
+use crate::eval::python;
 use crate::hot::lower::functions;
 use crate::hot::lower::properties::{Given, Operand, Properties};
 use crate::hot::lower::scope::Scope;
-use crate::hot::schema::ResourceType;
-use crate::hot::template::Definition;
+use crate::hot::schema::{ResourceType, Shape};
+use crate::hot::template::{Definition, ParameterType};
 use crate::model::{Entry, Expr, ExprKind, Function, Type, Value};
 
 const CLOUD_CONFIG: &str = "#cloud-config";
@@ -64,7 +65,10 @@ pub fn of(
         "OS::Heat::SoftwareConfig" if starts(&["#ps1", "rem cmd", "<powershell>"]) => {
             Err(refusal(written.span, "it is a script for Windows", "move it into the server's `user_data`"))
         }
-        "OS::Heat::SoftwareConfig" if group.as_text() == Some("script") => Ok(command(scope, text, inputs)),
+        "OS::Heat::SoftwareConfig" if group.as_text() == Some("script") => {
+            let transport = properties.take(scope, "signal_transport").unwrap_or_else(Expr::null);
+            Ok(command(scope, text, inputs, transport.equals(Expr::text("NO_SIGNAL"))))
+        }
         "OS::Heat::SoftwareConfig" if is_for_cloud_init || (is_ungrouped && starts(&[CLOUD_CONFIG])) => {
             Ok(Content::CloudConfig(text))
         }
@@ -94,13 +98,15 @@ fn inputs<'a>(
     deployment: &'a Definition,
     properties: &mut Properties,
 ) -> Result<IndexMap<String, Input<'a>>, Diagnostic> {
-    let computed = |span: Span| refusal(span, "the names of its inputs are computed", "write them out");
+    let computed = |span: Span| refusal(span, "the names or types of its inputs are computed", "write them out");
     let field = |map: &Expr, name| map.entry(name).map_or_else(Expr::null, |entry| entry.value.clone());
     let mut inputs = IndexMap::new();
     for input in declared.as_list().or(declared.is_null().then_some(&[])).ok_or_else(|| computed(declared.span))? {
         let name = field(input, "name").as_text().ok_or_else(|| computed(input.span))?.to_owned();
-        let is_text = field(input, "type").as_text().is_none_or(|ty| ty == "String");
-        inputs.insert(name, Input { value: field(input, "default"), is_text, on_server: None });
+        let ty = field(input, "type").or_else(Expr::text("String"));
+        let ty = ty.as_text().ok_or_else(|| computed(input.span))?;
+        let value = default_of(scope, ty, field(input, "default"));
+        inputs.insert(name, Input { value, is_text: ty == "String", on_server: None });
     }
     let mut given = properties.take_given(scope, "input_values");
     let found = given.as_mut().map(|given| set_aside(scope, deployment, given)).unwrap_or_default();
@@ -123,6 +129,25 @@ fn inputs<'a>(
     Ok(inputs)
 }
 
+/// Heat stores a default as a value of the input's type, and that type's empty value in the place of none.
+fn default_of(scope: &mut Scope, ty: &str, written: Expr) -> Expr {
+    let is_text = written.ty().non_null().is_text();
+    match ty {
+        _ if written.as_text() == Some("") => written,
+        "Number" => match written.as_text().and_then(python::number) {
+            Some(number) => Value::Number(number).into(),
+            None => written.or_else(Expr::integer(0)),
+        },
+        "Boolean" => scope.coerce(written, &Shape::Bool).or_else(Expr::bool(false)),
+        "CommaDelimitedList" if is_text => {
+            scope.as_parameter(written, ParameterType::CommaDelimitedList).or_else(Expr::list([]))
+        }
+        "CommaDelimitedList" => written.or_else(Expr::list([])),
+        "Json" => written.or_else(Expr::object::<&str>([])),
+        _ => scope.coerce(written, &Shape::Text).or_else(Expr::text("")),
+    }
+}
+
 /// Leaves null in the place of each value that the server finds by itself, and gives those by name.
 fn set_aside<'a>(scope: &Scope, deployment: &'a Definition, given: &mut Given) -> HashMap<&'a str, OnServer<'a>> {
     let written = deployment.properties.entry("input_values").and_then(|entry| entry.value.as_map());
@@ -136,14 +161,15 @@ fn set_aside<'a>(scope: &Scope, deployment: &'a Definition, given: &mut Given) -
     found
 }
 
-fn command(scope: &mut Scope, script: Expr, inputs: IndexMap<String, Input>) -> Content {
+fn command(scope: &mut Scope, script: Expr, inputs: IndexMap<String, Input>, is_unheard: Expr) -> Content {
     let texts = written_texts(scope, &script);
     for name in UNSET.iter().filter(|name| texts.iter().any(|text| text.contains(*name))) {
         let cause = format!("the script of this deployment reads `{name}`, which is unset without Heat");
         scope.report(Diagnostic::loss(Code::UserData, Span::NONE, cause).stand_in(StandIn::DeploymentsAsCloudInit));
     }
     let mut before = Vec::new();
-    let mut parts = vec![Expr::text(format!("deploy {} ", scope.frame.label)), quoted(script)];
+    let unheard = is_unheard.choose(Expr::text("unheard "), Expr::text(""));
+    let mut parts = vec![unheard, Expr::text(format!("deploy {} ", scope.frame.label)), quoted(script)];
     for (place, (name, Input { value, is_text, on_server })) in inputs.into_iter().enumerate() {
         let is_scalar = value.ty().non_null().is_text() || matches!(value.ty().non_null(), Type::Bool | Type::Number);
         let word = match on_server {

@@ -6,6 +6,7 @@
 mod bundle;
 mod content;
 mod placement;
+mod size;
 mod targets;
 
 use std::collections::HashMap;
@@ -76,33 +77,26 @@ fn refusal(span: Span, why: &str, cure: &str) -> Diagnostic {
 
 pub fn lower(scope: &mut Scope, ty: &'static ResourceType, definition: &Definition) -> Subject {
     let span = definition.type_name.span;
-    let loss = |cause: &str| {
-        Diagnostic::loss(Code::UnsupportedType, span, format!("{} cannot be converted: {cause}", ty.name))
+    let name = scope.frame.name.clone();
+    let loss = |fate: &str| {
+        let cause = format!("only Heat delivers deployments, so `{name}` would {fate}");
+        Diagnostic::loss(Code::UnsupportedType, span, cause)
             .cure(format!("move the config into the server's `user_data`, {KEEP}"))
     };
-    let only_heat = "only Heat delivers deployments to a server";
-    let outcome = match scope.deployments.placements.remove(&scope.frame.name) {
+    let outcome = match scope.deployments.placements.remove(&name) {
         None if scope.frame.instances.key().is_some() => {
             Err(refusal(span, "it is the member of a group", "use an OS::Heat::SoftwareDeploymentGroup"))
         }
-        None => Ok(only_heat.to_owned()),
+        None => Ok(as_user_data(definition, &[])),
         Some(Placement::Refused(loss)) => Err(loss),
-        Some(Placement::Idle) => {
-            Ok(format!("{only_heat}, and this one would never run, since it does nothing at CREATE"))
-        }
+        Some(Placement::Idle) => Ok("never run: it does nothing at CREATE".to_owned()),
         Some(Placement::On { targets, rank, overtaken }) => {
-            add_steps(scope, ty, definition, &targets, rank).map(|()| {
-                let overtaken: Vec<_> = overtaken.iter().map(|name| format!("`{name}`")).collect();
-                match overtaken.as_slice() {
-                    [] => only_heat.to_owned(),
-                    names => format!("{only_heat}, and at boot this one cannot wait for {}", names.join(", ")),
-                }
-            })
+            add_steps(scope, ty, definition, &targets, rank).map(|()| as_user_data(definition, &overtaken))
         }
     };
     match outcome {
-        Ok(cause) if scope.offer(loss(&cause), StandIn::DeploymentsAsCloudInit) => {
-            let cause = format!("without Heat, nothing gets the outputs of `{}`", scope.frame.name);
+        Ok(fate) if scope.offer(loss(&fate), StandIn::DeploymentsAsCloudInit) => {
+            let cause = format!("without Heat, nothing gets the outputs of `{name}`");
             let loss = Diagnostic::loss(Code::UnsupportedAttribute, Span::NONE, cause)
                 .cure(format!("pass the value another way, {KEEP}"));
             Subject::Lost(Lost { loss, nearest: Expr::null() })
@@ -113,6 +107,21 @@ pub fn lower(scope: &mut Scope, ty: &'static ResourceType, definition: &Definiti
             Subject::Missing
         }
     }
+}
+
+/// What becomes of a deployment, with what it gives up beyond the stand-in's usual losses.
+fn as_user_data(definition: &Definition, overtaken: &[String]) -> String {
+    let mut fate = "become user data".to_owned();
+    if !overtaken.is_empty() {
+        fate.push_str(&format!(", and not wait for `{}`", overtaken.join("`, `")));
+    }
+    let actions = definition.properties.entry("actions").into_iter().flat_map(|entry| entry.value.descendants());
+    let is_later = |action: &&str| ["DELETE", "SUSPEND", "RESUME"].contains(action);
+    let later: Vec<&str> = actions.filter_map(Expr::as_text).filter(is_later).collect();
+    if !later.is_empty() {
+        fate.push_str(&format!(", and not run at {}", later.join(" or ")));
+    }
+    fate
 }
 
 fn add_steps(
