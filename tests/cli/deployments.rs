@@ -139,6 +139,14 @@ fn deployments_that_nova_would_refuse_as_user_data_are_a_loss() {
 }
 
 #[test]
+fn a_windows_server_takes_no_deployments() {
+    let server = SERVER.replace("user_data_format", "user_data: '#ps1_sysnative', user_data_format");
+    let deployment = deployment("deploy", "config", "", "");
+    let project = Project::new(&format!("resources:\n{server}{}{deployment}", script("config", ":", "")));
+    assert!(project.convert("--allow all -o out").exits(1).stderr.contains("a script for Windows"));
+}
+
+#[test]
 fn the_notes_name_the_actions_and_changes_that_do_nothing() {
     let server = SERVER.replace("user_data_format", "user_data_update_policy: IGNORE, user_data_format");
     let deployment = deployment("deploy", "config", "actions: [CREATE, DELETE]", "");

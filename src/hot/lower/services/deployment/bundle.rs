@@ -4,7 +4,7 @@
 //! so that no value can end it.
 
 use super::super::user_data::{config_text, openings, written_texts};
-use super::content::RESOURCE_NAME;
+use super::content::{RESOURCE_NAME, WINDOWS};
 use super::size::refuse_excess;
 use super::targets::Member;
 use super::{Content, Step, refusal};
@@ -160,6 +160,12 @@ fn own_part(scope: &mut Scope, own: Expr) -> Expr {
     if texts.any(|text| text.trim_start().starts_with('{') && text.contains("\"ignition\"")) {
         let why = "its server boots with Ignition, and not with cloud-init";
         scope.report(refusal(own.span, why, "run the config from a unit in this user data"));
+    }
+    let mut starts =
+        known.iter().filter_map(Value::as_text).map(String::from).chain(openings(scope, &own).unwrap_or_default());
+    if starts.any(|text| WINDOWS.iter().any(|start| text.starts_with(start))) {
+        let why = "its server boots with a script for Windows, and not with cloud-init";
+        scope.report(refusal(own.span, why, "move the config into this user data"));
     }
     if matches!(&scope.known.behind(&own).kind, ExprKind::Attribute(_, name) if name == "rendered") {
         return own;

@@ -18,6 +18,8 @@ use crate::hot::template::{Definition, ParameterType};
 use crate::model::{Entry, Expr, ExprKind, Function, Type, Value};
 
 const CLOUD_CONFIG: &str = "#cloud-config";
+/// How the scripts of Cloudbase-Init start.
+pub const WINDOWS: [&str; 3] = ["#ps1", "rem cmd", "<powershell>"];
 
 /// Heat sets these over the template's. The runner sets them too.
 const RESERVED: [&str; 4] = ["deploy_action", "deploy_server_id", "deploy_signal_transport", "heat_outputs_path"];
@@ -62,7 +64,7 @@ pub fn of(
     let is_ungrouped = group.is_null() || group.as_text() == Some("Heat::Ungrouped");
     match kind {
         "OS::Heat::CloudConfig" => Ok(Content::CloudConfig(text)),
-        "OS::Heat::SoftwareConfig" if starts(&["#ps1", "rem cmd", "<powershell>"]) => {
+        "OS::Heat::SoftwareConfig" if starts(&WINDOWS) => {
             Err(refusal(written.span, "it is a script for Windows", "move it into the server's `user_data`"))
         }
         "OS::Heat::SoftwareConfig" if group.as_text() == Some("script") => {
