@@ -14,6 +14,7 @@ mod cli {
     mod examples;
     mod graph;
     mod helping;
+    mod interruptions;
     mod json_schema;
     mod keep;
     mod keep_judged;

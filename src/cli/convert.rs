@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{anyhow, ensure};
 use serde_json::json;
 use stackport::model::Sensitivity;
 use stackport::pipeline::{self, Conversion, OnRefusal, Options, Report};
@@ -11,7 +11,7 @@ use stackport::terraform::{Configuration, Role};
 use super::arguments::{Convert, Format, Target};
 use super::folder::{self, Existing, Written};
 use super::input::{Opened, Setting};
-use super::{Outcome, console, draw, json, upload};
+use super::{Outcome, console, draw, json, stage, upload};
 
 /// Where the result went.
 enum Delivery<'a> {
@@ -61,7 +61,7 @@ fn write_map(path: &Path, text: &str, arguments: &Convert) -> anyhow::Result<()>
         "{0} exists; add to it with `--map {0}`, or name another file",
         path.display()
     );
-    std::fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))
+    stage::replace_file(path, text.as_bytes())
 }
 
 fn one_file(configuration: &Configuration) -> anyhow::Result<String> {

@@ -9,6 +9,8 @@ use stackport::model::Sensitivity;
 use stackport::output::Copied;
 use stackport::terraform::{self, Configuration, Role};
 
+use super::stage::{Stage, Swap, create_parent, holds_file, uninterrupted};
+
 /// Lists what a conversion wrote, so that the next can tell those files from the user's.
 const MANIFEST: &str = ".stackport-files";
 const MANIFEST_HEADER: &str = "# Written by stackport. `convert --force` removes those that it no longer writes.\n";
@@ -45,8 +47,10 @@ enum Access {
     Like(u32),
 }
 
+/// Those of the root come first.
 fn files_of(configuration: &Configuration) -> Vec<File<'_>> {
-    let written = configuration.files.iter().map(|file| File {
+    let (roots, others): (Vec<_>, Vec<_>) = configuration.files.iter().partition(|file| file.role == Role::Root);
+    let written = roots.into_iter().chain(others).map(|file| File {
         path: &file.path,
         bytes: file.content.as_bytes(),
         access: if file.role == Role::Values(Sensitivity::Secret) { Access::Private } else { Access::Usual },
@@ -70,8 +74,8 @@ pub fn write(
 ) -> anyhow::Result<Written> {
     let mut files = files_of(configuration);
     files.extend(archive.map(|(path, bytes)| File { path, bytes, access: Access::Usual, is_read: false }));
-    let written =
-        if folder.symlink_metadata().is_ok() { update(folder, files, existing) } else { create(folder, &files) };
+    let exists = folder.symlink_metadata().is_ok();
+    let written = if exists { update(folder, files, existing) } else { uninterrupted(|| create(folder, &files)) };
     written.with_context(|| format!("cannot write to {}", folder.display()))
 }
 
@@ -91,13 +95,21 @@ fn create(folder: &Path, files: &[File]) -> anyhow::Result<Written> {
     let folder: PathBuf = std::path::absolute(folder)?.components().collect();
     let parent = folder.parent().unwrap_or(&folder);
     fs::create_dir_all(parent)?;
-    let stage = Stage::fill(parent, files)?;
-    fs::rename(stage.incoming(), &folder)?;
+    let stage = tempfile::Builder::new().prefix(".stackport-").tempdir_in(parent)?;
+    let incoming = stage.path().join("incoming");
+    fill(&incoming, files)?;
+    fs::rename(incoming, &folder)?;
     Ok(Written { files: paths(files), ..Written::default() })
 }
 
 fn update(folder: &Path, all: Vec<File>, existing: Existing) -> anyhow::Result<Written> {
     ensure!(folder.is_dir(), "it is not a folder");
+    let stage = Stage::lock(folder)?;
+    ensure!(
+        existing == Existing::Replace || !stage.was_cut_short()?,
+        "a conversion into it was cut short; use `--force` to write it again"
+    );
+    uninterrupted(|| stage.repair(|path| path == MANIFEST || could_be_ours(path)))?;
     let earlier = earlier_files(folder)?;
     let mut files = Vec::new();
     let mut outgoing = Vec::new();
@@ -122,39 +134,27 @@ fn update(folder: &Path, all: Vec<File>, existing: Existing) -> anyhow::Result<W
     outgoing.extend(holds_file(folder, MANIFEST)?.then_some(MANIFEST));
 
     let foreign = foreign_files(folder, &outgoing)?;
-    let stage = Stage::fill(folder, &files)?;
-    let out = outgoing.iter().map(|path| (folder.join(path), stage.outgoing().join(path)));
-    let names = incoming.iter().map(String::as_str).chain([MANIFEST]);
-    let moves: Vec<_> = out.chain(names.map(|path| (stage.incoming().join(path), folder.join(path)))).collect();
-    move_all(&moves)?;
-    for path in &removed {
-        remove_empty_parents(folder, Path::new(path));
-    }
+    let is_first = |path: &str| [&earlier, &incoming].iter().any(|all| all.first().is_some_and(|first| first == path));
+    outgoing.sort_by_key(|path| !is_first(path));
+    let swap = Swap {
+        outgoing: outgoing.into_iter().map(str::to_owned).collect(),
+        incoming: incoming.iter().cloned().chain([MANIFEST.to_owned()]).collect(),
+    };
+    uninterrupted(|| {
+        stage.swap(&swap, |staged| fill(staged, &files))?;
+        removed.iter().for_each(|path| remove_empty_parents(folder, Path::new(path)));
+        Ok(())
+    })?;
     Ok(Written { files: incoming, removed, foreign })
 }
 
-/// A temporary folder on the destination's file system, so that moving out of it is one rename.
-struct Stage(tempfile::TempDir);
-
-impl Stage {
-    fn fill(parent: &Path, files: &[File]) -> io::Result<Self> {
-        let stage = Self(tempfile::Builder::new().prefix(".stackport-").tempdir_in(parent)?);
-        let mut manifest = MANIFEST_HEADER.to_owned();
-        for file in files {
-            create_file(&stage.incoming().join(file.path), file.bytes, file.access)?;
-            manifest.extend([file.path, "\n"]);
-        }
-        create_file(&stage.incoming().join(MANIFEST), manifest.as_bytes(), Access::Usual)?;
-        Ok(stage)
+fn fill(folder: &Path, files: &[File]) -> io::Result<()> {
+    let mut manifest = MANIFEST_HEADER.to_owned();
+    for file in files {
+        create_file(&folder.join(file.path), file.bytes, file.access)?;
+        manifest.extend([file.path, "\n"]);
     }
-
-    fn incoming(&self) -> PathBuf {
-        self.0.path().join("incoming")
-    }
-
-    fn outgoing(&self) -> PathBuf {
-        self.0.path().join("outgoing")
-    }
+    create_file(&folder.join(MANIFEST), manifest.as_bytes(), Access::Usual)
 }
 
 fn paths(files: &[File]) -> Vec<String> {
@@ -176,21 +176,6 @@ fn create_file(path: &Path, bytes: &[u8], access: Access) -> io::Result<()> {
     options.write(true).create_new(true).open(path)?.write_all(bytes)
 }
 
-fn create_parent(path: &Path) -> io::Result<()> {
-    path.parent().map_or(Ok(()), fs::create_dir_all)
-}
-
-/// Undoes the earlier moves if one fails.
-fn move_all(moves: &[(PathBuf, PathBuf)]) -> io::Result<()> {
-    for (done, (from, to)) in moves.iter().enumerate() {
-        if let Err(error) = create_parent(to).and_then(|()| fs::rename(from, to)) {
-            moves.iter().take(done).rev().try_for_each(|(from, to)| fs::rename(to, from))?;
-            return Err(error);
-        }
-    }
-    Ok(())
-}
-
 fn remove_empty_parents(folder: &Path, path: &Path) {
     for parent in path.ancestors().skip(1).filter(|parent| !parent.as_os_str().is_empty()) {
         if fs::remove_dir(folder.join(parent)).is_err() {
@@ -199,37 +184,21 @@ fn remove_empty_parents(folder: &Path, path: &Path) {
     }
 }
 
-/// Whether a regular file is at `path`. Fails if anything else is in its way, such as a link.
-fn holds_file(folder: &Path, path: &str) -> anyhow::Result<bool> {
-    let mut reached = PathBuf::new();
-    for name in Path::new(path) {
-        reached.push(name);
-        let kind = match folder.join(&reached).symlink_metadata() {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(false),
-            found => found?.file_type(),
-        };
-        let shown = reached.display();
-        ensure!(!kind.is_symlink(), "{shown} is a link, which stackport does not write through; remove it");
-        let fits = if reached == Path::new(path) { kind.is_file() } else { kind.is_dir() };
-        ensure!(fits, "{shown} is in the way of the file {path}; move it");
-    }
-    Ok(true)
-}
-
 /// Anyone can edit the manifest, so a line counts only if the writer could have made it.
 fn earlier_files(folder: &Path) -> anyhow::Result<Vec<String>> {
     if !holds_file(folder, MANIFEST)? {
         return Ok(Vec::new());
     }
-    let is_plain = |part: Component| matches!(part, Component::Normal(name) if !super::disk::is_hidden(name));
-    let could_be_ours = |line: &&str| {
-        !line.is_empty()
-            && !line.starts_with('#')
-            && !terraform::is_state(line)
-            && Path::new(line).components().all(is_plain)
-    };
     let manifest = fs::read_to_string(folder.join(MANIFEST)).with_context(|| format!("cannot read {MANIFEST}"))?;
-    Ok(manifest.lines().filter(could_be_ours).map(str::to_owned).collect())
+    Ok(manifest.lines().filter(|line| could_be_ours(line)).map(str::to_owned).collect())
+}
+
+fn could_be_ours(path: &str) -> bool {
+    let is_plain = |part: Component| matches!(part, Component::Normal(name) if !super::disk::is_hidden(name));
+    !path.is_empty()
+        && !path.starts_with('#')
+        && !terraform::is_state(path)
+        && Path::new(path).components().all(is_plain)
 }
 
 fn foreign_files(folder: &Path, outgoing: &[&str]) -> io::Result<Vec<String>> {

@@ -19,6 +19,7 @@ mod input;
 mod json;
 mod manual;
 mod release;
+mod stage;
 mod types;
 mod upload;
 

@@ -25,11 +25,8 @@ fn frames(svg: &str) -> Vec<(&str, Frame)> {
 
 /// Resources and two modules that name one another at random, so that there are cycles too.
 fn tangle(seed: u64) -> String {
-    let mut state = seed;
-    let mut below = move |limit: u64| {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (state >> 33) % limit
-    };
+    let mut random = super::support::Random(seed);
+    let mut below = |limit| random.below(limit);
     let mut source = String::new();
     for number in 0..40 {
         let mut needs: Vec<_> = (0..below(3)).map(|_| format!("a_b.r{}.id", below(number + 3).min(39))).collect();

@@ -1,5 +1,6 @@
 //! Projects of many files, and the reading of JSON results.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -8,7 +9,16 @@ use walkdir::WalkDir;
 
 use crate::Project;
 
+/// Contents by relative path.
+pub type Files = BTreeMap<String, Vec<u8>>;
+
 impl Project {
+    pub fn files_in(&self, folder: &str) -> Files {
+        let files = WalkDir::new(self.path(folder)).into_iter().flatten().filter(|entry| entry.file_type().is_file());
+        let name = |path: &Path| path.strip_prefix(self.path(folder)).unwrap().display().to_string();
+        files.map(|file| (name(file.path()), fs::read(file.path()).unwrap())).collect()
+    }
+
     pub fn with(files: &[(&str, &str)]) -> Self {
         let project = Self(tempfile::tempdir().unwrap());
         files.iter().for_each(|(name, content)| project.write(name, content));
@@ -40,6 +50,20 @@ pub fn files(text: &str) -> Vec<(&str, &str)> {
     let mut parts = text.split("--- ");
     let main = parts.next().filter(|main| !main.is_empty()).map(|main| ("main.tf", main));
     main.into_iter().chain(parts.map(|part| part.split_once('\n').unwrap())).collect()
+}
+
+/// A linear congruential generator with Knuth's constants.
+pub struct Random(pub u64);
+
+impl Random {
+    pub fn below(&mut self, limit: usize) -> usize {
+        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (self.0 >> 33) as usize % limit
+    }
+
+    pub fn pick<'a>(&mut self, choices: &[&'a str]) -> &'a str {
+        choices[self.below(choices.len())]
+    }
 }
 
 pub fn in_repository(path: &str) -> PathBuf {

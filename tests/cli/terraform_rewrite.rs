@@ -11,6 +11,7 @@ use stackport::files::{File, FileError, Files, Listed};
 use stackport::model::{BinaryOp, Expr, ExprKind};
 use stackport::terraform::read::{self, Request, Root};
 
+use super::support::Random;
 use super::support::{corpus_roots, in_repository};
 
 struct Disk;
@@ -134,12 +135,11 @@ fn tofu() -> Command {
 }
 
 /// Templates of lines, margins, holes, directives and strip markers, from a fixed seed.
-struct Templates(u64);
+struct Templates(Random);
 
 impl Templates {
     fn pick<'a>(&mut self, choices: &[&'a str]) -> &'a str {
-        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        choices[(self.0 >> 33) as usize % choices.len()]
+        self.0.pick(choices)
     }
 
     fn marker(&mut self, sign: char, inside: &str) -> String {
@@ -177,7 +177,7 @@ impl Templates {
 #[test]
 #[ignore = "needs OpenTofu named by $TOFU"]
 fn opentofu_gives_a_template_and_its_result_the_same_text() {
-    let mut templates = Templates(1);
+    let mut templates = Templates(Random(1));
     let template = |number| match (number % 3, templates.body(2)) {
         (0, body) => format!("<<-END\n  {body}\n  END\n,\n"),
         (1, body) => format!("<<END\n{body}\nEND\n,\n"),

@@ -4,7 +4,7 @@ mod overview;
 mod template;
 
 use std::fs::File;
-use std::io::{ErrorKind, Read, Write};
+use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
@@ -15,6 +15,7 @@ use super::obstacles::obstacles;
 use super::prospect::{Prospect, Verdict};
 use crate::cli::arguments::Target;
 use crate::cli::draw::printable;
+use crate::cli::stage;
 
 const STYLE: &str = include_str!("style.css");
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
@@ -37,18 +38,7 @@ pub struct Page<'a> {
 impl Page<'_> {
     /// Replaces an earlier report in one step.
     pub fn write(&self, path: &Path) -> anyhow::Result<()> {
-        let folder = std::path::absolute(path)?.parent().map(Path::to_owned).unwrap_or_default();
-        let write = || -> std::io::Result<()> {
-            std::fs::create_dir_all(&folder)?;
-            let mut builder = tempfile::Builder::new();
-            #[cfg(unix)]
-            builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-            let mut file = builder.prefix(".stackport-").tempfile_in(&folder)?;
-            file.write_all(self.markup().0.as_bytes())?;
-            file.persist(path)?;
-            Ok(())
-        };
-        write().with_context(|| format!("cannot write {}", path.display()))
+        stage::replace_file(path, self.markup().0.as_bytes())
     }
 
     fn markup(&self) -> Markup {
