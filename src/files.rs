@@ -72,11 +72,17 @@ impl Document {
     pub fn decode(&self, sources: &mut Sources) -> (FileId, Result<String, Box<Diagnostic>>) {
         let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(&self.bytes);
         let file = sources.add(self.path.display().to_string(), text.to_string());
-        let Some(start) = text.find(char::REPLACEMENT_CHARACTER).filter(|_| is_malformed) else {
-            return (file, Ok(text.into_owned()));
+        let (place, cause) = match text.find(char::REPLACEMENT_CHARACTER).filter(|_| is_malformed) {
+            _ if text.chars().take(2).any(|first| first == '\0') => {
+                (0..0, "this file is UTF-32, or UTF-16 without a byte-order mark".to_owned())
+            }
+            Some(start) => (
+                start..start + char::REPLACEMENT_CHARACTER.len_utf8(),
+                format!("this file is not valid {}", encoding.name()),
+            ),
+            None => return (file, Ok(text.into_owned())),
         };
-        let span = Span::new(file, start..start + char::REPLACEMENT_CHARACTER.len_utf8());
-        let cause = format!("this file is not valid {}", encoding.name());
+        let span = Span::new(file, place);
         (file, Err(Box::new(Diagnostic::error(Code::Syntax, span, cause).cure("save it as UTF-8"))))
     }
 }

@@ -23,6 +23,7 @@ mod cli {
     mod picture;
     mod report;
     mod rfs;
+    mod saved_files;
     mod support;
     mod terraform;
     mod terraform_check;

@@ -80,7 +80,8 @@ impl<'a> Setting<'a> {
         let folder = template.path.parent().filter(|folder| !folder.as_os_str().is_empty());
         let mut disk: Box<dyn Files> = Box::new(self.disk(folder.unwrap_or(Path::new(".")))?);
         let stem = template.path.file_stem().filter(|stem| *stem != STANDARD_INPUT).map(Path::new);
-        let is_packed_twice = |stem: &&Path| stem.extension().is_some_and(|extension| extension == "tar");
+        let is_packed_twice =
+            |stem: &&Path| stem.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("tar"));
         let stack_name =
             self.stack_name(stem.filter(is_packed_twice).and_then(Path::file_stem).or(stem.map(Path::as_os_str)));
         let request = match self.reading.from.unwrap_or_else(|| dialect_of(&template)) {

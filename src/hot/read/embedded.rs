@@ -38,6 +38,8 @@ impl Reader<'_, '_> {
                         warn("opens with a byte-order mark, which Heat passes on", "save it without the mark");
                     } else if text.starts_with("#!") && text.contains("\r\n") {
                         warn("is a script with CRLF line ends, which Heat passes on", "save it with LF line ends");
+                    } else if text.starts_with("#!") && text.contains('\r') && !text.contains('\n') {
+                        warn("is a script with CR line ends, which Heat passes on", "save it with LF line ends");
                     }
                     text
                 }

@@ -46,7 +46,14 @@ pub fn give(stack: &mut Stack, stored: Vec<(String, Option<Value>)>, request: &R
 }
 
 fn entries(document: &Document, found: &mut Diagnostics) -> Vec<(String, Value)> {
-    let (text, ..) = encoding_rs::UTF_8.decode(&document.bytes);
+    let text = match document.decode(&mut Default::default()).1 {
+        Ok(text) => text,
+        Err(error) => {
+            let cause = format!("`{}`: {}", document.path.display(), error.cause);
+            found.push(Diagnostic { span: Span::NONE, cause, ..*error });
+            return Vec::new();
+        }
+    };
     let cause = match Json::parse(&text).map(|json| json.value().ok()) {
         Ok(Some(Value::Map(entries))) => return entries.into_iter().collect(),
         Ok(_) => format!("`{}` is not a JSON object of values", document.path.display()),

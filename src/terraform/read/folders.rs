@@ -87,10 +87,7 @@ impl Reader<'_> {
         for name in
             all.iter().filter(|name| !names::is_configuration(name) && names::is_configuration(&name.to_lowercase()))
         {
-            let cause =
-                format!("Terraform does not read `{}`, because of its letter case", folder.join(name).display());
-            self.diagnostics
-                .push(Diagnostic::warning(Code::NoEffect, span, cause).cure("write its ending in lower case"));
+            self.diagnostics.push(miscased(&folder.join(name), span));
         }
         let chosen = names::configuration_files(&all);
         if chosen.is_empty() {
@@ -142,12 +139,17 @@ impl Reader<'_> {
             }
         };
         let path = names::clean(&path);
-        if path == "." || self.callers.iter().any(|(_, caller)| *caller == path) || self.callers.len() == DEEPEST_CALL {
+        if path == "." || self.callers.iter().any(|(_, caller)| *caller == path) {
             self.error(Code::Cycle, span, "this module calls itself, directly or through others", "correct `source`");
             return None;
         }
         if let Some(known) = self.keys.get(&path) {
             return known.clone();
+        }
+        if self.callers.len() == DEEPEST_CALL {
+            let cause = format!("modules are nested more than {DEEPEST_CALL} levels deep");
+            self.error(Code::Limit, span, cause, "call this one from further out");
+            return None;
         }
         let home = Home { folder: names::below(&self.root, &path), path: path.clone(), remarks: Vec::new() };
         let documents = self.documents(&home.folder, span)?;
@@ -188,4 +190,9 @@ impl Reader<'_> {
         }
         folder
     }
+}
+
+pub fn miscased(path: &Path, span: Span) -> Diagnostic {
+    let cause = format!("Terraform does not read `{}`, because of its letter case", path.display());
+    Diagnostic::warning(Code::NoEffect, span, cause).cure("write its ending in lower case")
 }

@@ -35,7 +35,12 @@ impl Reader<'_> {
     fn own_value_files(&mut self) -> Vec<Document> {
         let mut names = self.file_names(&self.root).unwrap_or_default();
         let is_main = |name: &str| matches!(name, "terraform.tfvars" | "terraform.tfvars.json");
-        names.retain(|name| is_main(name) || name.ends_with(".auto.tfvars") || name.ends_with(".auto.tfvars.json"));
+        let is_read =
+            |name: &str| is_main(name) || name.ends_with(".auto.tfvars") || name.ends_with(".auto.tfvars.json");
+        for name in names.iter().filter(|name| !is_read(name) && is_read(&name.to_lowercase())) {
+            self.diagnostics.push(super::folders::miscased(&self.root.join(name), Span::NONE));
+        }
+        names.retain(|name| is_read(name));
         names.sort_by_key(|name| !is_main(name));
         names.into_iter().filter_map(|name| self.document(self.root.join(name), Span::NONE)).collect()
     }
