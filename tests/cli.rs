@@ -21,6 +21,7 @@ mod cli {
     mod manual;
     mod native;
     mod picture;
+    mod properties;
     mod report;
     mod rfs;
     mod saved_files;
