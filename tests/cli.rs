@@ -18,6 +18,7 @@ mod cli {
     mod json_schema;
     mod keep;
     mod keep_judged;
+    mod limits;
     mod manual;
     mod native;
     mod picture;

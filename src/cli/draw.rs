@@ -3,12 +3,14 @@
 use std::ops::Range;
 
 use annotate_snippets::renderer::{AnsiColor, Style};
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use indexmap::IndexMap;
 use stackport::diagnostics::{Diagnostic, Severity, SourceFile, Sources, Span};
 use stackport::pipeline::Report;
 
 const NOTE: Style = AnsiColor::BrightGreen.on_default().bold();
+/// A longer line, as in minified JSON, takes seconds to lay out, so only its place is given.
+const LONGEST_LINE: usize = 10_000;
 
 /// Where a span starts. Lines and columns count from 1, columns in characters.
 #[derive(Debug, PartialEq, Eq, Hash, serde::Serialize)]
@@ -93,10 +95,15 @@ fn excerpt(level: Level, title: &str, diagnostic: &Diagnostic, sources: &Sources
     let is_labelled = related.clone().next().is_some_and(|(span, _)| span == diagnostic.span);
     let primary = (!is_labelled).then_some((diagnostic.span, None));
     let mut by_file = IndexMap::<_, (&SourceFile, Vec<_>)>::new();
-    let mut unplaced = Vec::new();
+    let (mut unquoted, mut unplaced) = (Vec::new(), Vec::new());
     for (span, label) in primary.into_iter().chain(related) {
         let label = label.map(|label| printable(label));
         match sources.get(span.file).and_then(|file| Some((file, first_line(file, span)?))) {
+            Some((file, range)) if line_length(&file.text, range.start) > LONGEST_LINE => {
+                let origin = |at: Place| Origin::path(printable(&at.file)).line(at.line).char_column(at.column);
+                unquoted.extend(Place::of(span, sources).map(origin));
+                unplaced.extend(label);
+            }
             Some((file, range)) => {
                 by_file.entry(span.file).or_insert((file, Vec::new())).1.push(kind(span).span(range).label(label));
             }
@@ -108,9 +115,15 @@ fn excerpt(level: Level, title: &str, diagnostic: &Diagnostic, sources: &Sources
     };
     let group = Group::with_title(level.primary_title(printable(title)).id(diagnostic.code.name()))
         .elements(by_file.into_values().map(snippet))
+        .elements(unquoted)
         .elements(unplaced.into_iter().map(|label| Level::NOTE.message(label)))
         .elements(diagnostic.cure.iter().map(|cure| Level::HELP.message(printable(cure))));
     Renderer::styled().render(&[group]) + "\n\n"
+}
+
+fn line_length(text: &str, offset: usize) -> usize {
+    let (before, after) = text.split_at_checked(offset).unwrap_or_default();
+    before.rsplit('\n').next().unwrap_or_default().len() + after.find('\n').unwrap_or(after.len())
 }
 
 /// The first line of a span is enough to find it, where a whole resource would bury the message.

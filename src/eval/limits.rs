@@ -1,23 +1,59 @@
 //! Bounds on growth. A few nested functions can otherwise ask for more memory than any machine has.
 
 use std::borrow::Borrow;
+use std::cell::{Cell, OnceCell};
 
+use super::Failure;
 use super::stop::{Outcome, Stop};
 use super::value::Val;
+use crate::diagnostics::{Code, Span};
 use crate::model::Value;
 
 /// Sizes are roughly bytes.
-const LARGEST_VALUE: usize = 32 << 20;
+pub const LARGEST_VALUE: usize = 32 << 20;
 pub const DEEPEST_VALUE: usize = 256;
 pub const ITEM_SIZE: usize = 64;
 /// The sum of the sizes of all values that one evaluation may compute.
 pub const BUDGET: usize = 8 * LARGEST_VALUE;
+/// The sum of the sizes of the new values that all evaluations under one [`Allowance`] may give.
+const MOST_KEPT: usize = 8 * LARGEST_VALUE;
 
 /// A term beyond these is replaced by its digest.
 pub const HEAVIEST_TERM: usize = 2 * LARGEST_VALUE;
 pub const DEEPEST_TERM: u32 = 200;
 /// How deep in an expression a template may still be rendered. Templates can use one another without end.
 pub const DEEPEST_TEMPLATE: usize = 120;
+
+/// What the expressions of one stack share, since each may stay within its limits and all together fill the memory.
+/// Once one has met a limit, the rest fail in the same way at once.
+#[derive(Clone, Debug, Default)]
+pub struct Allowance {
+    kept: Cell<usize>,
+    refusal: OnceCell<Failure>,
+}
+
+impl Allowance {
+    /// `compute` also tells how much it has spent. What it only passes on is shared, and costs nothing.
+    pub(super) fn cover(&self, span: Span, compute: impl FnOnce() -> (Computed, usize)) -> Computed {
+        if let Some(refusal) = self.refusal.get() {
+            return Err(refusal.clone());
+        }
+        let (computed, spent) = compute();
+        let size = computed.as_ref().map_or(0, |value| value.facts().weight.min(spent));
+        self.kept.set(self.kept.get().saturating_add(size));
+        match computed {
+            Err(failure) if failure.code == Code::Limit => Err(self.refusal.get_or_init(|| failure).clone()),
+            Ok(_) if self.kept.get() > MOST_KEPT => {
+                let cause =
+                    format!("with this one, the stack's computed values take more than {} MiB", MOST_KEPT >> 20);
+                Err(self.refusal.get_or_init(|| Box::new(super::stop::limit(span, cause))).clone())
+            }
+            other => other,
+        }
+    }
+}
+
+type Computed = Result<Val, Failure>;
 
 pub fn admit(value: Val) -> Outcome<Val> {
     let facts = value.facts();

@@ -12,6 +12,11 @@ pub type Answer<T> = Result<Option<T>, Failure>;
 /// What the names in an expression stand for. Whatever a scope does not know is unknown.
 /// A scope has either `reference` and `heat_reference`, for plain data, or `lookup` and `heat_lookup`.
 pub trait Scope {
+    /// What it shares with other scopes of its stack.
+    fn allowance(&self) -> Option<&super::Allowance> {
+        None
+    }
+
     fn reference(&self, _reference: &Reference) -> Value {
         Value::Unknown
     }

@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 
 use super::Failure;
-use crate::diagnostics::{Code, Diagnostic};
+use super::limits::{DEEPEST_VALUE, LARGEST_VALUE};
+use crate::diagnostics::{Code, Diagnostic, Span};
 use crate::model::{Expr, Value};
 
 pub type Outcome<T = Value> = Result<T, Stop>;
@@ -13,6 +14,8 @@ pub enum Stop {
     /// The result depends on an unknown value, or cannot be computed exactly.
     Unknown,
     TooLarge,
+    /// Another limit than that on a value's size. The text names it.
+    Limit(String),
     /// The scope's own failure.
     Failed(Failure),
     /// The wrong number of arguments.
@@ -48,6 +51,10 @@ impl Stop {
         }
     }
 
+    pub fn number_too_large() -> Self {
+        Self::Limit("this number has more than about 12,000 digits".to_owned())
+    }
+
     pub fn argument_count() -> Self {
         Self::fault("has the wrong number of arguments", "give the arguments that the function's documentation lists")
     }
@@ -71,8 +78,11 @@ impl Stop {
                 failure.span = failure.span.or(expr.span);
                 return Some(failure);
             }
-            Self::TooLarge => Diagnostic::error(Code::Limit, expr.span, "this value grows too large to compute")
-                .cure("build it from fewer or smaller parts"),
+            Self::TooLarge => {
+                let most = LARGEST_VALUE >> 20;
+                limit(expr.span, format!("this value grows past the limit of {most} MiB or {DEEPEST_VALUE} levels"))
+            }
+            Self::Limit(cause) => limit(expr.span, cause),
             Self::Fault { cause, cure, culprit } => {
                 let written = |text| Some((expr.descendants().find(|part| part.as_text() == Some(text))?.span, text));
                 let (span, cause) = match culprit.as_deref().and_then(written) {
@@ -84,6 +94,10 @@ impl Stop {
         };
         Some(Box::new(diagnostic))
     }
+}
+
+pub fn limit(span: Span, cause: String) -> Diagnostic {
+    Diagnostic::error(Code::Limit, span, cause).cure("build it from fewer or smaller parts")
 }
 
 pub fn known(value: &Value) -> Outcome<&Value> {

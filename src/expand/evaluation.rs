@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::diagnostics::{Code, Diagnostic, Severity, Span};
-use crate::eval::{self, Answer, Failure, Scope, Val};
+use crate::eval::{self, Allowance, Answer, Failure, Scope, Val};
 use crate::model::{Check, Expr, Function, ProviderCall, Reference, Type};
 
 pub struct Evaluation<'a> {
@@ -16,6 +16,7 @@ pub struct Evaluation<'a> {
     pub(super) loops: usize,
     /// How many dynamic blocks have been made.
     pub(super) blocks: usize,
+    pub(super) allowance: Option<&'a Allowance>,
     /// The place of what has none of its own.
     pub span: Span,
     pub failures: Vec<Diagnostic>,
@@ -23,7 +24,7 @@ pub struct Evaluation<'a> {
 
 impl<'a> Evaluation<'a> {
     pub fn new(names: &'a dyn Fn(&Reference) -> Option<Val>, outside: &'a dyn Scope, span: Span) -> Self {
-        Self { names, outside, bound: Vec::new(), loops: 0, blocks: 0, span, failures: Vec::new() }
+        Self { names, outside, bound: Vec::new(), loops: 0, blocks: 0, allowance: None, span, failures: Vec::new() }
     }
 
     /// Does some work with more names, such as `count.index` or `self`.
@@ -107,6 +108,10 @@ fn undeclared(reference: &Reference, span: Span) -> Diagnostic {
 }
 
 impl Scope for Evaluation<'_> {
+    fn allowance(&self) -> Option<&Allowance> {
+        self.allowance
+    }
+
     fn lookup(&self, reference: &Reference, span: Span) -> Result<Val, Failure> {
         let bound = self.bound.iter().rfind(|(name, _)| name == reference).map(|(_, value)| value.clone());
         bound.or_else(|| (self.names)(reference)).ok_or_else(|| Box::new(undeclared(reference, span)))

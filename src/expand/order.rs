@@ -79,7 +79,8 @@ impl<'a> Order<'a> {
         while let Some(site) = order.sites.get(place) {
             if graph.names.len() > MOST_STEPS || site.depth > DEEPEST_CALL {
                 let span = site.caller.map_or(Span::NONE, |(_, call)| call.span);
-                let limit = Diagnostic::error(Code::Limit, span, "the modules call too many others to evaluate");
+                let cause = format!("the modules hold over {MOST_STEPS} declarations, or are over {DEEPEST_CALL} deep");
+                let limit = Diagnostic::error(Code::Limit, span, cause);
                 diagnostics.push(limit.cure("split the stack"));
                 return order;
             }

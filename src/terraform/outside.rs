@@ -97,6 +97,10 @@ impl Scope for Outside<'_> {
                 (Some(path), Some(first)) => format!("the template `{path}` does not parse: {}", first.cause),
                 _ => "this template does not parse".to_owned(),
             };
+            // As a mistake, `try` would catch a limit, which Terraform does not have.
+            if let Some(limit) = found.iter().find(|first| first.code == Code::Limit) {
+                return Err(Box::new(Diagnostic { span, ..limit.clone() }));
+            }
             let failure = Diagnostic::error(Code::Syntax, span, cause);
             return Err(Box::new(failure.cure("correct it; write `$${` and `%%{` for a literal `${` and `%{`")));
         };

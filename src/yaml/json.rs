@@ -10,8 +10,30 @@ use crate::model::{Comments, Number, Value};
 
 pub fn parse(excerpt: Excerpt<'_>) -> Result<Tree, SyntaxError> {
     let mut builder = Builder { excerpt, repeats: Vec::new() };
-    let root = builder.node(builder.decode(excerpt.text)?, 0)?;
+    let whole = builder.decode(excerpt.text)?;
+    if let Some(offset) = bracket_below(excerpt.text, MAX_DEPTH) {
+        return Err(too_deep(excerpt.character_at(offset)));
+    }
+    let root = builder.node(whole)?;
     Ok(Tree { root, repeats: builder.repeats })
+}
+
+/// The place of the first list or object of valid JSON that lies inside this many others. A reader that takes the text
+/// apart level by level would pass over all of it once for each.
+pub fn bracket_below(json: &str, levels: usize) -> Option<usize> {
+    let (mut depth, mut is_quoted, mut bytes) = (0_usize, false, json.bytes().enumerate());
+    while let Some((offset, byte)) = bytes.next() {
+        match byte {
+            b'\\' => drop(bytes.next()),
+            b'"' => is_quoted = !is_quoted,
+            _ if is_quoted => {}
+            b'[' | b'{' if depth == levels => return Some(offset),
+            b'[' | b'{' => depth += 1,
+            b']' | b'}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    None
 }
 
 struct Builder<'a> {
@@ -43,19 +65,18 @@ impl<'a> Builder<'a> {
         })
     }
 
-    fn node(&mut self, raw: &'a RawValue, depth: usize) -> Result<Node, SyntaxError> {
+    fn node(&mut self, raw: &'a RawValue) -> Result<Node, SyntaxError> {
         let (text, span) = (raw.get(), self.span(raw, raw));
         let kind = match text.chars().next() {
-            Some('[' | '{') if depth == MAX_DEPTH => return Err(too_deep(span)),
             Some('[') => {
                 let items = self.decode::<Vec<&RawValue>>(text)?.into_iter();
-                NodeKind::List(items.map(|item| self.node(item, depth + 1)).collect::<Result<_, _>>()?)
+                NodeKind::List(items.map(|item| self.node(item)).collect::<Result<_, _>>()?)
             }
             Some('{') => {
                 let mut map = Map::new();
                 for (key, value) in self.decode::<Pairs<'a>>(text)?.0 {
                     let (name, whole) = (self.decode(key.get())?, self.span(key, value));
-                    let value = self.node(value, depth + 1)?;
+                    let value = self.node(value)?;
                     let field = Field { key: self.span(key, key), whole, comments: Comments::new(), value };
                     insert(&mut map, name, field, &mut self.repeats);
                 }

@@ -17,6 +17,7 @@ use crate::diagnostics::{Code, Diagnostic, Diagnostics, FileId, Sources, Span};
 use crate::files::Document;
 use crate::model::{Comments, Value};
 pub(crate) use events::{Event, EventKind, Style};
+pub(crate) use json::bracket_below;
 
 /// Every later stage recurses over the tree, so its depth is bounded here.
 const MAX_DEPTH: usize = 100;

@@ -82,6 +82,15 @@ fn an_archive_brings_its_nested_templates_and_sees_no_others() {
 }
 
 #[test]
+fn an_archive_just_within_the_limits_is_read() {
+    let (clean, data) = (blueprint(NETWORK), "x".repeat(31 << 10));
+    let names: Vec<_> = (1..1000).map(|number| number.to_string()).collect();
+    let members: Vec<_> =
+        names.iter().map(|name| (name.as_str(), data.as_str())).chain([("blueprint.yaml", &*clean)]).collect();
+    with_archive("s.zip", &zipped(&members)).run("check s.zip").exits(0);
+}
+
+#[test]
 fn a_bad_archive_is_refused_with_its_cause() {
     let clean = blueprint(NETWORK);
     let names: Vec<_> = (0..1001).map(|number| number.to_string()).collect();

@@ -112,9 +112,12 @@ impl Evaluator<'_> {
     /// A template sees its own variables alone.
     fn render(&mut self, template: &Expr, variables: Vec<(Reference, Val)>) -> Step {
         if self.depth > limits::DEEPEST_TEMPLATE {
-            return Err(
-                Stop::fault("nests templates too deeply", "end the chain of templates that use one another").into()
-            );
+            // The branch that ends a recursion has another beside it, which is evaluated too and never ends.
+            if self.is_tentative {
+                return Err(Stop::fault("nests templates too deeply", "end the chain").into());
+            }
+            let most = limits::DEEPEST_TEMPLATE;
+            return Err(Stop::Limit(format!("templates that use one another nest more than {most} expressions")).into());
         }
         let outer = std::mem::replace(&mut self.variables, variables);
         self.templates += 1;

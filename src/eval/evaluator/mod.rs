@@ -64,12 +64,23 @@ pub struct Evaluator<'a> {
     /// How many of Heat's functions do.
     heat_calls: usize,
     depth: usize,
+    /// Whether the expression in hand may never be needed.
+    is_tentative: bool,
     budget: usize,
 }
 
 impl<'a> Evaluator<'a> {
     pub fn new(scope: &'a dyn Scope, mode: Mode) -> Self {
-        Self { scope, mode, variables: Vec::new(), templates: 0, heat_calls: 0, depth: 0, budget: limits::BUDGET }
+        Self {
+            scope,
+            mode,
+            variables: Vec::new(),
+            templates: 0,
+            heat_calls: 0,
+            depth: 0,
+            is_tentative: false,
+            budget: limits::BUDGET,
+        }
     }
 
     pub fn value(&mut self, expr: &Expr) -> Evaluated {
@@ -79,15 +90,22 @@ impl<'a> Evaluator<'a> {
         settle(step.and_then(|value| Ok(limits::admit(value)?)), expr)
     }
 
+    pub fn spent(&self) -> usize {
+        limits::BUDGET - self.budget
+    }
+
     fn spend(&mut self, size: usize) -> Step<()> {
-        self.budget = self.budget.checked_sub(size).ok_or(Stop::TooLarge)?;
+        let spent =
+            || Stop::Limit(format!("computing this goes through more than {} MiB of values", limits::BUDGET >> 20));
+        self.budget = self.budget.checked_sub(size).ok_or_else(spent)?;
         Ok(())
     }
 
     /// Pays for a value that was built, and not just passed on.
     fn built(&mut self, value: Val) -> Step {
         let parts = value.as_items().map(<[_]>::len).or(value.as_entries().map(|entries| entries.len()));
-        self.spend(parts.map_or(value.facts().size, |count| count * limits::ITEM_SIZE))?;
+        let operands = value.as_term().map_or(0, |term| term.operands().len() * limits::ITEM_SIZE);
+        self.spend(parts.map_or(value.facts().size.max(operands), |count| count * limits::ITEM_SIZE))?;
         Ok(value)
     }
 
@@ -193,7 +211,10 @@ impl<'a> Evaluator<'a> {
 
     /// The value of an expression that may never be needed, and whose failure therefore does not count yet.
     fn tentative(&mut self, expr: &Expr) -> Evaluated {
-        Ok(self.attempt(expr)?.unwrap_or_else(|_| failure(expr)))
+        let outer = std::mem::replace(&mut self.is_tentative, true);
+        let outcome = self.attempt(expr);
+        self.is_tentative = outer;
+        Ok(outcome?.unwrap_or_else(|_| failure(expr)))
     }
 
     fn object(&mut self, entries: &[Entry]) -> Step {

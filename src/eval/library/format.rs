@@ -46,7 +46,7 @@ impl Call<'_> {
 /// An unknown under a bare `%s` makes a template, so that the result equals the same text written as one.
 fn render(format: &str, values: &[Val]) -> Outcome<Val> {
     match parts(format, values).and_then(|parts| operators::template(&parts)) {
-        Err(Stop::TooLarge) => Err(Stop::TooLarge),
+        Err(stop @ (Stop::TooLarge | Stop::Limit(_))) => Err(stop),
         Err(_) if !values.iter().all(Val::is_known) => {
             let operands = std::iter::once(Val::text(format)).chain(values.iter().cloned());
             Ok(Val::derived(Op::Call(Function::Format), operands, Type::Text))

@@ -35,11 +35,14 @@ pub fn decode(text: &str) -> Outcome<Val> {
         let cause = format!("gets text that is not JSON, at line {} and column {}", error.line(), error.column());
         Stop::fault(cause, "correct the text").at(0)
     })?;
-    value(whole, limits::DEEPEST_VALUE, &mut 0)
+    if crate::yaml::bracket_below(text, limits::DEEPEST_VALUE).is_some() {
+        return Err(Stop::TooLarge);
+    }
+    value(whole, &mut 0)
 }
 
-fn value(json: &RawValue, levels: usize, size: &mut usize) -> Outcome<Val> {
-    let (text, levels) = (json.get(), levels.checked_sub(1).ok_or(Stop::TooLarge)?);
+fn value(json: &RawValue, size: &mut usize) -> Outcome<Val> {
+    let text = json.get();
     *size = limits::allow(*size + limits::ITEM_SIZE)?;
     let broken = |_| Stop::fault("gets an escape that is half of a character", "correct the text").at(0);
     Ok(match text.chars().next() {
@@ -48,12 +51,12 @@ fn value(json: &RawValue, levels: usize, size: &mut usize) -> Outcome<Val> {
         Some('"') => Val::text(serde_json::from_str::<String>(text).map_err(broken)?),
         Some('[') => {
             let items: Vec<&RawValue> = serde_json::from_str(text).map_err(broken)?;
-            Val::tuple(items.into_iter().map(|item| value(item, levels, size)).collect::<Outcome<Vec<_>>>()?)
+            Val::tuple(items.into_iter().map(|item| value(item, size)).collect::<Outcome<Vec<_>>>()?)
         }
         Some('{') => {
             let mut entries = Entries::new();
             for (key, json) in serde_json::Deserializer::from_str(text).deserialize_map(Pairs).map_err(broken)? {
-                let later = value(json, levels, size)?;
+                let later = value(json, size)?;
                 let key = Val::text(key).as_text().unwrap_or_default().to_owned();
                 if entries.insert(key, later.clone()).is_some_and(|earlier| earlier.ty() != later.ty()) {
                     return Err(Stop::fault("gets one key twice, with values of different types", "remove one").at(0));
@@ -61,7 +64,7 @@ fn value(json: &RawValue, levels: usize, size: &mut usize) -> Outcome<Val> {
             }
             Val::object(entries)
         }
-        _ => Num::parse(text).ok_or(Stop::TooLarge)?.into(),
+        _ => Num::parse(text).ok_or_else(Stop::number_too_large)?.into(),
     })
 }
 

@@ -59,7 +59,7 @@ impl Call<'_> {
             return Err(Stop::fault("has no such base", "give a base from 2 to 62").at(1));
         };
         if text.len() > MOST_DIGITS {
-            return Err(Stop::TooLarge);
+            return Err(Stop::number_too_large());
         }
         let digit = |byte: u8| match byte {
             b'0'..=b'9' => byte - b'0',

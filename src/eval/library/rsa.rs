@@ -18,7 +18,7 @@ pub fn decrypt(encoded: &str, key: &str) -> Outcome<Val> {
     let [modulus, exponent] = read_key(key).ok_or_else(unreadable)?;
     let length = modulus.to_bytes_be().len();
     if length.max(exponent.to_bytes_be().len()) > LONGEST_KEY {
-        return Err(Stop::TooLarge);
+        return Err(Stop::Limit(format!("this key has more than {} bits", 8 * LONGEST_KEY)));
     }
     // The block starts with a zero, which a number does not keep.
     let block = (cipher < modulus).then(|| cipher.modpow(&exponent, &modulus).to_bytes_be());

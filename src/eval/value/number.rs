@@ -91,7 +91,7 @@ impl Num {
 
     fn finite(wide: Wide, precision: u32) -> Outcome<Self> {
         let is_bounded = wide.scale().unsigned_abs() <= LARGEST_SCALE;
-        if is_bounded { Ok(Self::unchecked(wide.rounded(precision), precision)) } else { Err(Stop::TooLarge) }
+        if is_bounded { Ok(Self::unchecked(wide.rounded(precision), precision)) } else { Err(Stop::number_too_large()) }
     }
 
     fn unchecked(wide: Wide, precision: u32) -> Self {

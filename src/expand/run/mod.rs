@@ -11,7 +11,7 @@ use super::order::{Order, Task};
 use super::repetition::{MOST_INSTANCES, too_many};
 use super::{Configuration, Evaluation, Expansion, Instance, Setting, Subject, Turn, Turns};
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Severity, Span};
-use crate::eval::{Scope, Val};
+use crate::eval::{Allowance, Scope, Val};
 use crate::model::{Body, BodyItem, Gap, GivenValue, ModuleCall, Output, Provider, Reference, Repetition, Stack, Type};
 
 pub struct Run<'a, 'b> {
@@ -24,6 +24,7 @@ pub struct Run<'a, 'b> {
     frames_by_site: HashMap<usize, Vec<usize>>,
     /// How many instances of resources and modules there are.
     made: usize,
+    allowance: Allowance,
     expansion: Expansion<'a>,
     failures: Diagnostics,
 }
@@ -53,6 +54,7 @@ impl<'a, 'b> Run<'a, 'b> {
             frames: vec![Frame::new(&stack.root, None, String::new(), Vec::new())],
             frames_by_site: HashMap::from([(0, vec![0])]),
             made: 0,
+            allowance: Allowance::default(),
             expansion: Expansion::default(),
             failures: Diagnostics::default(),
         }
@@ -61,6 +63,9 @@ impl<'a, 'b> Run<'a, 'b> {
     pub fn finish(mut self, diagnostics: &mut Diagnostics) -> Expansion<'a> {
         for (site, task) in &self.order.steps {
             for frame in self.frames_by_site.get(site).cloned().unwrap_or_default() {
+                if self.made > MOST_INSTANCES {
+                    break;
+                }
                 self.perform(*site, frame, *task);
             }
         }
@@ -94,7 +99,7 @@ impl<'a, 'b> Run<'a, 'b> {
         let names = |reference: &Reference| frame?.lookup(reference, &self.frames);
         let mut evaluation = Evaluation::new(&names, self.outside, place.span);
         let loops = place.loops + frame.map_or(0, |frame| frame.loops.len());
-        evaluation.loops = loops;
+        (evaluation.loops, evaluation.allowance) = (loops, Some(&self.allowance));
         let result = work(&mut evaluation);
         let weigh = |failure: Diagnostic| {
             if loops == 0 || failure.severity != Severity::Error || failure.code == Code::Limit {
@@ -114,9 +119,6 @@ impl<'a, 'b> Run<'a, 'b> {
     }
 
     fn turns(&mut self, place: Place, repetition: &Repetition) -> Turns {
-        if self.made > MOST_INSTANCES {
-            return Turns::abandoned();
-        }
         let turns = self.evaluate(place, |evaluation| evaluation.turns(repetition));
         self.made += turns.each.len();
         if self.made > MOST_INSTANCES {

@@ -50,7 +50,7 @@ impl Known {
 
     pub fn define(&mut self, local: &Reference, value: &Expr) {
         for scenario in &mut self.scenarios {
-            let known = scenario.of(value);
+            let known = eval::unless_large(scenario.of(value));
             scenario.0.insert(local.clone(), known);
         }
         if self.is_late(value) {

@@ -15,7 +15,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::carried::{Carried, Content};
 use super::lines::Lines;
-use super::{FORMAT, SECRETS_FILE, VERSION, words};
+use super::{DEEPEST, FORMAT, SECRETS_FILE, VERSION, words};
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, FileId, Sources, Span};
 use crate::files::Document;
 use crate::model::{EmbeddedFile, Stack, Value};
@@ -81,7 +81,13 @@ pub fn read(request: &Request, sources: &mut Sources, found: &mut Diagnostics) -
         found
             .push(Diagnostic { code: Code::Syntax, ..damaged(Span::new(file, start..text.len()), &error.to_string()) });
     });
-    let read = json.ok()?.fields().and_then(|mut fields| {
+    let json = json.ok()?;
+    if let Some(offset) = crate::yaml::bracket_below(&text, DEEPEST + 1) {
+        let cause = format!("this lies more than {DEEPEST} levels deep");
+        found.push(Diagnostic { code: Code::Limit, ..damaged(Span::new(file, offset..offset + 1), &cause) });
+        return None;
+    }
+    let read = json.fields().and_then(|mut fields| {
         fields.need("format")?.word(&[(FORMAT, ())])?;
         let version = fields.need("version")?;
         match version.raw.parse::<u32>() {

@@ -24,6 +24,7 @@ use crate::model::{BodyItem, Expr, ExprKind, Function, Item, Local, Mode, Module
 /// Bounds on one expression once its locals are written out. A few locals that double each other would fill the memory.
 const MOST_NODES: usize = 200_000;
 const MOST_DEPTH: usize = 200;
+const BYTES_PER_NODE: usize = 64;
 
 /// What takes the place of a reference.
 struct Definition {
@@ -83,11 +84,11 @@ pub fn flatten<F: Flattening>(scope: &mut F, module: &mut Module) -> Vec<Local> 
                 item.depends_on_mut().into_iter().for_each(|entries| entries.clone_from(&waits));
                 let (value, instances) = instances::plan(scope, item, &mut labels);
                 *slot = instances;
-                definitions.0.insert(reference, Definition { size: size(&value), value, waits: Vec::new() });
+                definitions.0.insert(reference, Definition { size: weight(&value), value, waits: Vec::new() });
                 continue;
             }
         };
-        definitions.0.insert(reference, Definition { size: size(&value), value, waits });
+        definitions.0.insert(reference, Definition { size: weight(&value), value, waits });
     }
     for mut output in std::mem::take(&mut module.outputs) {
         *scope.place() = output.span;
@@ -184,6 +185,15 @@ fn rendered_template(data: &Resource) -> Option<Expr> {
     Some(Expr::object([("rendered", rendered), ("template", template.clone())]))
 }
 
+/// Its parts, where long text counts as many.
+fn weight(expr: &Expr) -> usize {
+    let bytes = |part: &Expr| match &part.kind {
+        ExprKind::Text(text) => text.len(),
+        _ => 0,
+    };
+    size(expr) + expr.descendants().map(bytes).sum::<usize>() / BYTES_PER_NODE
+}
+
 fn depth(expr: &Expr) -> usize {
     1 + expr.parts().into_iter().map(depth).max().unwrap_or(0)
 }
@@ -229,7 +239,10 @@ impl Definitions {
             })
         });
         expanded.filter(|expanded| depth(expanded) <= MOST_DEPTH).unwrap_or_else(|| {
-            let cause = format!("this is too large once its locals are written out, as {} needs them", F::TOOL);
+            let cause = format!(
+                "this has over {MOST_NODES} parts or {MOST_DEPTH} levels once its locals are written out, as {} needs them",
+                F::TOOL
+            );
             scope.lose(Code::Limit, span, cause, "compute the value outside, and pass it as a variable")
         })
     }

@@ -15,9 +15,10 @@ mod roles;
 mod scope;
 
 use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
 use crate::diagnostics::{Diagnostic, Diagnostics};
-use crate::eval::Val;
+use crate::eval::{Allowance, Val};
 use crate::files::Files;
 use crate::graph;
 use crate::model::{Item, Module, Reference, Stack};
@@ -43,9 +44,12 @@ pub fn check(stack: &Stack, files: &dyn Files, diagnostics: &mut Diagnostics) {
     diagnostics.extend(graph::check(stack));
     let modules = || stack.modules.iter().map(|(key, module)| (Some(key), module)).chain([(None, &stack.root)]);
     let mut checker = Checker { stack, scopes: HashMap::new(), surroundings: Surroundings::new(stack, files) };
+    let allowance = Rc::<Allowance>::default();
     for (key, module) in modules() {
-        let unknown = Scope::of(module, |_| None);
-        let assumed = key.is_none().then(|| Scope::of(module, |input| inputs::assumed(input, &stack.given)));
+        let unknown = Scope::of(module, Rc::clone(&allowance), |_| None);
+        // A limit that only the assumed values meet is no mistake.
+        let apart = || Rc::new(Allowance::clone(&allowance));
+        let assumed = key.is_none().then(|| Scope::of(module, apart(), |input| inputs::assumed(input, &stack.given)));
         let for_paths = files::for_paths(assumed.as_ref().unwrap_or(&unknown));
         checker.surroundings.add_writers(module, &for_paths);
         checker.scopes.insert(key, Scopes { unknown, for_paths });

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use crate::diagnostics::Span;
 use crate::diagnostics::cycles::{Link, knots};
-use crate::eval::{self, Failure, Val};
+use crate::eval::{self, Allowance, Failure, Val};
 use crate::model::{Expr, Folder, Input, Item, Module, Reference, Sensitivity, Type};
 
 /// Whatever a provider or another module gives is unknown, and may have any type.
@@ -14,11 +14,12 @@ pub struct Scope {
     declared: Rc<HashMap<Reference, Val>>,
     /// The innermost last.
     bound: Vec<(Reference, Val)>,
+    allowance: Rc<Allowance>,
 }
 
 impl Scope {
     /// An input for which `value_of` has nothing is an unknown of its type.
-    pub fn of(module: &Module, value_of: impl Fn(&Input) -> Option<Val>) -> Self {
+    pub fn of(module: &Module, allowance: Rc<Allowance>, value_of: impl Fn(&Input) -> Option<Val>) -> Self {
         let mut declared = HashMap::new();
         for input in &module.inputs {
             let value = value_of(input).unwrap_or_else(|| Val::anonymous(&input.ty));
@@ -31,7 +32,7 @@ impl Scope {
             declared.insert(text, Val::anonymous(&Type::Text));
         }
 
-        let mut scope = Self { declared: Rc::new(declared), bound: Vec::new() };
+        let mut scope = Self { declared: Rc::new(declared), bound: Vec::new(), allowance };
         for (name, expr) in locals_in_order(module) {
             // A local that fails is reported once, at its own place, and is unknown to its users.
             if let Some(value) = scope.value(expr) {
@@ -68,6 +69,10 @@ impl Scope {
 }
 
 impl eval::Scope for Scope {
+    fn allowance(&self) -> Option<&Allowance> {
+        Some(&self.allowance)
+    }
+
     fn lookup(&self, reference: &Reference, _: Span) -> Result<Val, Failure> {
         let bound = self.bound.iter().rfind(|(name, _)| name == reference).map(|(_, value)| value);
         Ok(bound.or(self.declared.get(reference)).cloned().unwrap_or_else(|| Val::anonymous(&Type::Any)))

@@ -27,7 +27,7 @@ impl<'a> Parser<'a> {
         let span = self.span_of(expression);
         let levels = if let Expression::Traversal(traversal) = expression { traversal.operators.len() } else { 1 };
         if self.depth + levels > MAX_DEPTH {
-            self.diagnostics.push(mistakes::too_deep(span));
+            self.diagnostics.push(mistakes::too_deep(span, &format!("{MAX_DEPTH} steps and operations")));
             return Expr::gap().at(span);
         }
         self.depth += levels;

@@ -22,7 +22,8 @@ pub fn syntax_error(parser: &Parser, error: &Error) -> Diagnostic {
         _ if parser.text.trim_end().contains('\r') && !parser.text.contains('\n') => {
             failed("the lines end in a carriage return alone", "save the file with LF line endings")
         }
-        _ if message.contains("depth") || message.contains("nest") => too_deep(span),
+        _ if message.contains("nesting depth") => too_deep(span, "64 levels of brackets, blocks and templates"),
+        _ if message.contains("chained binary") => too_deep(span, "128 operators in a chain"),
         Some('"')
             if starts_a_line
                 && line.contains(['=', '{'])
@@ -99,6 +100,7 @@ pub fn block_for_argument(name: &str, span: Span) -> Diagnostic {
     dropped(span, &format!("a block for the argument `{name}`"), "put `=` before the brace")
 }
 
-pub fn too_deep(span: Span) -> Diagnostic {
-    Diagnostic::error(Code::Limit, span, "this is nested too deeply").cure("move parts of it to `locals`")
+pub fn too_deep(span: Span, limit: &str) -> Diagnostic {
+    Diagnostic::error(Code::Limit, span, format!("this is nested too deeply: the limit is {limit}"))
+        .cure("move parts of it to `locals`")
 }

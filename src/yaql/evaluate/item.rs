@@ -83,7 +83,11 @@ impl Item {
     pub fn lazy(items: impl IntoIterator<Item = Outcome<Self>>) -> Self {
         let mut stream = Stream::new();
         for item in items {
-            stream.push(if stream.len() < 10 * MAX_ITEMS { item } else { unsupported("a very long sequence") });
+            stream.push(if stream.len() < 10 * MAX_ITEMS {
+                item
+            } else {
+                unsupported(format!("a sequence of over {} items", 10 * MAX_ITEMS))
+            });
             if stream.last().is_some_and(Result::is_err) {
                 break;
             }
@@ -217,7 +221,7 @@ impl Item {
     pub fn charge(&self, budget: &mut usize, depth: usize) -> Outcome<()> {
         match budget.checked_sub(1) {
             Some(left) if depth < MAX_DEPTH => *budget = left,
-            _ => return unsupported("a computation of this size"),
+            _ => return unsupported(format!("a computation of over {} steps or {MAX_DEPTH} levels", super::BUDGET)),
         }
         let charge = |part: &Self| part.charge(budget, depth + 1);
         match self {

@@ -14,7 +14,12 @@ fn compile(pattern: &str) -> Outcome<Regex> {
     let cure = "write it in RE2's syntax, which has no look-around and no back-references";
     let broken = || Stop::fault("gets a pattern that is not valid", cure);
     Regex::new(&syntax::translate(pattern).ok_or_else(broken)?).map_err(|error| match error {
-        regex::Error::CompiledTooBig(_) => Stop::TooLarge,
+        regex::Error::CompiledTooBig(most) => {
+            Stop::Limit(format!("this pattern compiles to more than {} MiB", most >> 20))
+        }
+        regex::Error::Syntax(cause) if cause.ends_with("nested parentheses/brackets (250)") => {
+            Stop::Limit("this pattern nests more than 250 levels deep".to_owned())
+        }
         _ => broken(),
     })
 }

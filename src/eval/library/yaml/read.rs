@@ -18,7 +18,7 @@ pub fn decode(text: &str) -> Outcome<Val> {
     let events = yaml::events(text).map_err(|error| {
         let line = text.bytes().take(error.span.range().start).filter(|byte| *byte == b'\n').count() + 1;
         match error.code {
-            Code::Limit => Stop::TooLarge,
+            Code::Limit => Stop::Limit(error.cause.clone()),
             _ => Stop::fault(format!("gets text that is not one YAML document, at line {line}"), "correct the text")
                 .at(0),
         }

@@ -27,7 +27,8 @@ impl Call<'_> {
             lowered
         });
         if lowered.descendants().nth(MOST_PARTS).is_some() {
-            self.lose(Code::Limit, "grows too large in Terraform", "move its arguments into OS::Heat::Value resources");
+            let cause = format!("grows to more than {MOST_PARTS} parts in Terraform");
+            self.lose(Code::Limit, &cause, "move its arguments into OS::Heat::Value resources");
         }
         let span = self.span;
         let lowered = if self.has_loss { Expr::gap() } else { lowered };

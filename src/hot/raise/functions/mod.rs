@@ -129,7 +129,9 @@ impl<'a> Raiser<'a> {
         let adapted = adapt(&mut self, prepared);
         let raised = self.value(&adapted);
         if self.steps > MOST_STEPS {
-            let cause = "this grows too large for HOT once its locals and loops are written out";
+            let cause = format!(
+                "this has over {MOST_STEPS} parts or {MOST_DEPTH} levels once its locals and loops are written out"
+            );
             let cure = "compute a part of it beforehand, and pass that as a variable";
             self.context.report(Diagnostic::loss(Code::Limit, expr.span, cause).cure(cure));
             return Expr::gap().at(expr.span);
