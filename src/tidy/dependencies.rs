@@ -1,45 +1,81 @@
 //! Drops each `depends_on` entry that orders nothing which is not ordered already.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{HashMap, HashSet, VecDeque};
+
+use petgraph::algo::toposort;
+use petgraph::graphmap::DiGraphMap;
 
 use crate::model::{Expr, Item, Mode, Module, Reference};
 
 /// What is complete whenever a local, a resource or a whole module is. Order passes even through a resource with no
 /// instances, and through a data source that was read while planning.
-type Graph = HashMap<Reference, Vec<Reference>>;
+struct Graph {
+    awaited: HashMap<Reference, Vec<Reference>>,
+    /// The length of the longest chain that each waits for. Empty if there is a cycle.
+    depths: HashMap<Reference, usize>,
+}
 
 pub fn drop_implied(module: &mut Module) {
-    let links = module.items.iter().chain(&module.lookups);
-    let awaited = |item: &Item| references(item).filter(orders).chain(item.depends_on()).cloned().collect();
-    let graph: Graph = links.filter_map(|item| Some((item.reference()?, awaited(item)))).collect();
-
+    let graph = Graph::of(module);
     for item in module.items.iter_mut().chain(&mut module.lookups).filter(|item| item.depends_on().next().is_some()) {
-        let mut covered = implied(item, &graph);
+        let mut needed = graph.not_implied(item);
         if let Some(entries) = item.depends_on_mut() {
-            entries.retain(|entry| entry.root_reference().is_none_or(|entry| covered.insert(entry.clone())));
+            entries.retain(|entry| entry.root_reference().is_none_or(|entry| needed.remove(entry)));
         }
     }
 }
 
-fn implied(item: &Item, graph: &Graph) -> HashSet<Reference> {
-    let direct: Vec<_> = match item {
-        // An argument holds up only those of the module's resources that use it.
-        Item::Call(call) => call.repetition.expressions().into_iter().flat_map(Expr::references).collect(),
-        Item::Local(_) | Item::Resource(_) | Item::Gap(_) => references(item).collect(),
-    };
-    let mut pending: Vec<_> = direct.into_iter().filter(orders).collect();
-    if matches!(item, Item::Resource(resource) if resource.address.mode == Mode::Data) {
-        // Terraform puts off reading a data source only for what it names itself.
-        return pending.into_iter().cloned().collect();
-    }
-    pending.extend(item.depends_on().filter_map(|entry| graph.get(entry)).flatten());
-    let mut reached = HashSet::new();
-    while let Some(next) = pending.pop() {
-        if reached.insert(next.clone()) {
-            pending.extend(graph.get(next).into_iter().flatten());
+impl Graph {
+    fn of(module: &Module) -> Self {
+        let items = module.items.iter().chain(&module.lookups);
+        let awaited = |item: &Item| references(item).filter(orders).chain(item.depends_on()).cloned().collect();
+        let nodes: Vec<(Reference, Vec<Reference>)> =
+            items.filter_map(|item| Some((item.reference()?, awaited(item)))).collect();
+        let places: HashMap<_, _> = nodes.iter().enumerate().map(|(place, (name, _))| (name, place)).collect();
+        let mut links = DiGraphMap::<usize, ()>::new();
+        for (place, (_, awaited)) in nodes.iter().enumerate() {
+            links.extend(awaited.iter().filter_map(|other| Some((*places.get(other)?, place))));
         }
+        let mut depths = HashMap::<Reference, usize>::new();
+        for (name, awaited) in toposort(&links, None).unwrap_or_default().into_iter().filter_map(|it| nodes.get(it)) {
+            let depth = awaited.iter().filter_map(|other| depths.get(other)).max().map_or(0, |deepest| deepest + 1);
+            depths.insert(name.clone(), depth);
+        }
+        Self { awaited: nodes.into_iter().collect(), depths }
     }
-    reached
+
+    /// The entries of the item's `depends_on` that nothing else orders.
+    fn not_implied(&self, item: &Item) -> HashSet<Reference> {
+        let direct: Vec<_> = match item {
+            // An argument holds up only those of the module's resources that use it.
+            Item::Call(call) => call.repetition.expressions().into_iter().flat_map(Expr::references).collect(),
+            Item::Local(_) | Item::Resource(_) | Item::Gap(_) => references(item).collect(),
+        };
+        let mut pending: VecDeque<_> = direct.into_iter().filter(orders).collect();
+        let mut sought: HashSet<_> = item.depends_on().cloned().collect();
+        if matches!(item, Item::Resource(resource) if resource.address.mode == Mode::Data) {
+            // Terraform puts off reading a data source only for what it names itself.
+            sought.retain(|entry| !pending.contains(&entry));
+            return sought;
+        }
+        pending.extend(item.depends_on().flat_map(|entry| self.awaited_by(entry)));
+
+        // Stopping early keeps a long chain from being walked once for each of its links.
+        let least_depth = sought.iter().map(|entry| self.depths.get(entry)).min().flatten();
+        let mut reached = HashSet::new();
+        while let Some(next) = pending.pop_front().filter(|_| !sought.is_empty()) {
+            sought.remove(next);
+            let may_lead_on = least_depth.is_none() || self.depths.get(next) > least_depth;
+            if may_lead_on && reached.insert(next) {
+                pending.extend(self.awaited_by(next));
+            }
+        }
+        sought
+    }
+
+    fn awaited_by(&self, name: &Reference) -> &[Reference] {
+        self.awaited.get(name).map_or(&[], Vec::as_slice)
+    }
 }
 
 /// Whether an expression that has this reference waits for all of its target. One output is not all of a module.
