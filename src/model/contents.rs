@@ -122,6 +122,22 @@ impl Item {
         }
     }
 
+    pub fn repetition(&self) -> &Repetition {
+        match self {
+            Self::Resource(resource) => &resource.repetition,
+            Self::Call(call) => &call.repetition,
+            Self::Local(_) | Self::Gap(_) => &Repetition::Once,
+        }
+    }
+
+    pub fn set_repetition(&mut self, repetition: Repetition) {
+        match self {
+            Self::Resource(resource) => resource.repetition = repetition,
+            Self::Call(call) => call.repetition = repetition,
+            Self::Local(_) | Self::Gap(_) => {}
+        }
+    }
+
     pub fn depends_on(&self) -> impl Iterator<Item = &Reference> {
         let entries: &[Expr] = match self {
             Self::Resource(resource) => &resource.depends_on,

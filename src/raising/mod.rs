@@ -3,6 +3,7 @@
 pub mod checks;
 pub mod collections;
 pub mod flatten;
+pub mod guards;
 pub mod handling;
 pub mod inputs;
 pub mod lookup;

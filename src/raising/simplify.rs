@@ -2,6 +2,7 @@
 //! read. Only Terraform has a value for a whole resource, or for a list of them.
 
 use super::collections::{Guarded, each, entries, items, joined, list_of, map_of, size, turn};
+use super::guards::{assuming, cannot_fail, guard_of, strict_parts};
 use crate::eval::{self, NoScope};
 use crate::model::{BinaryOp, Entry, Expr, ExprKind, For, Function, Reference, Type, Value};
 
@@ -48,11 +49,11 @@ pub fn counted(each: &For) -> Option<&Expr> {
     (each.key.is_none() && each.filter.is_none()).then_some(count)
 }
 
-fn failure() -> Expr {
+pub(super) fn failure() -> Expr {
     Expr::list([]).index(Expr::integer(0))
 }
 
-fn is_object(expr: &Expr) -> bool {
+pub(super) fn is_object(expr: &Expr) -> bool {
     matches!(expr.kind, ExprKind::Reference(Reference::Resource(_) | Reference::Module(_)) | ExprKind::ProviderCall(_))
 }
 
@@ -441,63 +442,6 @@ fn sorted(map: &Expr) -> Option<Vec<Guarded<Entry>>> {
         _ => left.value.key.as_text().cmp(&right.value.key.as_text()),
     });
     Some(entries)
-}
-
-/// The expression where `test` is known to hold, or known not to.
-pub fn assuming(expr: Expr, test: &Expr, holds: bool) -> Expr {
-    let opposite = test.clone().negated();
-    if test.as_bool().is_some()
-        || !test.is_closed()
-        || !expr.descendants().any(|part| part == test || *part == opposite)
-    {
-        return expr;
-    }
-    let known = |part: &Expr| (part == test).then_some(holds).or((*part == opposite).then_some(!holds));
-    expr.rewrite(&mut |part| match &part.kind {
-        ExprKind::Conditional(inner, then, otherwise) => match known(inner) {
-            Some(true) => Expr::clone(then),
-            Some(false) => Expr::clone(otherwise),
-            None => part,
-        },
-        _ => part,
-    })
-}
-
-/// The parts that are evaluated whenever the whole is.
-fn strict_parts(expr: &Expr) -> impl Iterator<Item = &Expr> {
-    let mut pending = vec![expr];
-    std::iter::from_fn(move || {
-        let next = pending.pop()?;
-        match &next.kind {
-            ExprKind::Conditional(test, ..) => pending.push(test),
-            ExprKind::For(each) => pending.push(&each.source),
-            ExprKind::Call(Function::Try | Function::Can, _) => {}
-            _ => pending.extend(next.parts()),
-        }
-        Some(next)
-    })
-}
-
-/// A test, and the outcome of it without which the expression fails.
-fn guard_of(expr: &Expr) -> Option<(Expr, bool)> {
-    strict_parts(expr).find_map(|part| match &part.kind {
-        ExprKind::Conditional(test, then, otherwise)
-            if test.is_closed() && (**then == failure() || **otherwise == failure()) =>
-        {
-            Some((Expr::clone(test), **otherwise == failure()))
-        }
-        _ => None,
-    })
-}
-
-fn cannot_fail(expr: &Expr) -> bool {
-    match &expr.kind {
-        ExprKind::Attribute(base, _) => {
-            is_object(base) || matches!(&base.kind, ExprKind::Index(all, _) if is_object(all))
-        }
-        ExprKind::List(_) | ExprKind::Map(_) | ExprKind::Conditional(..) => expr.parts().into_iter().all(cannot_fail),
-        _ => expr.parts().is_empty(),
-    }
 }
 
 fn length(all: &Expr) -> Option<Expr> {

@@ -29,8 +29,7 @@ fn is_collection(value: &Reference, module: &Module) -> bool {
     });
     let names: Vec<Reference> = copies.chain([value.clone()]).collect();
     let is_it = |expr: &Expr| expr.as_reference().is_some_and(|read| names.contains(read));
-    let is_repeated_by =
-        |item: &Item| matches!(super::flatten::repetition(item), Repetition::ForEach(all) if is_it(all));
+    let is_repeated_by = |item: &Item| matches!(item.repetition(), Repetition::ForEach(all) if is_it(all));
     let is_argument = |item: &Item| matches!(item, Item::Resource(resource) if takes_many(&resource.body, &is_it));
     module.items.iter().any(|item| is_repeated_by(item) || is_argument(item))
         || module.expressions().into_iter().flat_map(Expr::descendants).any(|part| looks_inside(part, &is_it))

@@ -26,9 +26,8 @@ impl Scope<'_, '_> {
 
     fn add_config(&mut self, source: &Expr, name: &str, type_name: &str, make: impl FnOnce(&mut Self) -> Expr) -> Expr {
         // Heat refuses to read a resource that is switched off, so the config is built only where it is used.
-        let is_switched = |read: &Reference| {
-            self.items.get(read).is_some_and(|item| *super::flatten::repetition(item) != Repetition::Once)
-        };
+        let is_switched =
+            |read: &Reference| self.items.get(read).is_some_and(|item| *item.repetition() != Repetition::Once);
         let guards = self.guards.iter().filter(|_| source.references().any(is_switched));
         let guard = guards.cloned().fold(Expr::bool(true), Expr::and);
         let key = Expr::list([source.clone(), guard.clone()]);

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::flatten::{repetition, span_of};
+use super::flatten::span_of;
 use super::functions::Context;
 use super::names::label;
 use super::scope::Scope;
@@ -16,7 +16,7 @@ pub struct Repeated(Vec<(String, Span)>);
 impl Repeated {
     pub fn of(module: &Module) -> Self {
         let is_data = |item: &Item| matches!(item, Item::Resource(resource) if resource.address.mode != Mode::Managed);
-        let repeated = module.items.iter().filter(|item| !is_data(item) && *repetition(item) != Repetition::Once);
+        let repeated = module.items.iter().filter(|item| !is_data(item) && *item.repetition() != Repetition::Once);
         Self(repeated.map(|item| (label(item).to_owned(), span_of(item))).collect())
     }
 

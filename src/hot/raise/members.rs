@@ -6,7 +6,7 @@
 use indexmap::IndexMap;
 
 use super::configs::document;
-use super::flatten::{change_all, repetition, set_repetition, span_of};
+use super::flatten::{change_all, span_of};
 use super::lookup::{chain, follow};
 use super::names::label;
 use super::references::is_built;
@@ -66,7 +66,7 @@ impl Scope<'_, '_> {
     pub fn give_members_templates(&mut self, module: &mut Module) {
         for place in 0..module.items.len() {
             let Some(group) = module.items.get(place).cloned() else { continue };
-            let (Repetition::Count(_), Some(old)) = (repetition(&group), group.reference()) else { continue };
+            let (Repetition::Count(_), Some(old)) = (group.repetition(), group.reference()) else { continue };
             if needs_no_template(&group) {
                 continue;
             }
@@ -89,9 +89,9 @@ impl Scope<'_, '_> {
 
     fn member_call(&mut self, name: &str, group: Item, outputs: IndexMap<String, Expr>, parent: &Module) -> ModuleCall {
         let span = span_of(&group);
-        let mut call = ModuleCall { repetition: repetition(&group).clone(), ..ModuleCall::new(name, name, span) };
+        let mut call = ModuleCall { repetition: group.repetition().clone(), ..ModuleCall::new(name, name, span) };
         let mut member = group;
-        set_repetition(&mut member, Repetition::Once);
+        member.set_repetition(Repetition::Once);
         call.depends_on = member.depends_on_mut().map(std::mem::take).unwrap_or_default();
         call.comments = super::flatten::comments(&mut member).map(std::mem::take).unwrap_or_default();
 
@@ -165,7 +165,7 @@ impl Hoister<'_, '_, '_> {
 
     fn size_of(&self, group: &Reference) -> Option<&Expr> {
         let group = self.parent.items.iter().find(|item| item.reference().as_ref() == Some(group))?;
-        if let Repetition::Count(count) = repetition(group) { Some(count) } else { None }
+        if let Repetition::Count(count) = group.repetition() { Some(count) } else { None }
     }
 
     /// Whether it lists, or chooses among, what may not be there: only the parent knows which resources exist.
@@ -177,7 +177,7 @@ impl Hoister<'_, '_, '_> {
             ExprKind::Conditional(_, then, otherwise) => {
                 let is_switched = |read: &Reference| {
                     let item = self.parent.items.iter().find(|item| item.reference().as_ref() == Some(read));
-                    item.is_some_and(|item| *repetition(item) != Repetition::Once)
+                    item.is_some_and(|item| *item.repetition() != Repetition::Once)
                 };
                 let has_maps = value.descendants().any(|part| part.as_map().is_some());
                 !has_maps && then.references().chain(otherwise.references()).any(is_switched)

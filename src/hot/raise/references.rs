@@ -10,10 +10,11 @@ use super::collections::bind;
 use super::lookup::{Lookup, chain, follow};
 use super::members::switched_size;
 use super::scope::{Scope, heat};
-use super::simplify::{amount, assuming, counted};
+use super::simplify::{amount, counted};
 use crate::diagnostics::{Code, Diagnostic, Span};
 use crate::model::{BinaryOp, Expr, ExprKind, For, Function, HeatFunction as Heat, Item, Reference, Repetition, Type};
 use crate::raising::Raising;
+use crate::raising::guards::assuming;
 
 /// Bounds a chain of attributes that each repeat an argument. Only a configuration with a cycle gets that far.
 const MOST_DEPTH: usize = 400;
@@ -30,7 +31,7 @@ impl Scope<'_, '_> {
 
     /// The size of the group that this names, if it names one.
     pub fn group_size(&self, reference: &Reference) -> Option<&Expr> {
-        match super::flatten::repetition(self.items.get(reference)?) {
+        match self.items.get(reference)?.repetition() {
             Repetition::Count(count) => Some(count),
             _ => None,
         }

@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use super::calls::{Callee, Interface, Library, OutputPort};
 use super::collections::bind;
 use super::emptied::Repeated;
-use super::flatten::{self, change_all, repetition, span_of};
+use super::flatten::{self, change_all, span_of};
 use super::functions::{self, Context};
 use super::inputs::{Arguments, can_be_constrained};
 use super::members::switched_size;
@@ -158,7 +158,7 @@ impl Scope<'_, '_> {
         self.enter(item.reference().and_then(|own| self.names.get(&own).cloned()).unwrap_or_default(), span);
         let mut own = item.clone();
         let comments = flatten::comments(&mut own).map(std::mem::take).unwrap_or_default();
-        let (definition, condition) = match repetition(item) {
+        let (definition, condition) = match item.repetition() {
             // Heat evaluates the member also of an empty group, and it may read what is switched off with the group.
             Repetition::Count(count) => match switched_size(count) {
                 Some((test, size)) => {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Flattening, change_all, repetition, set_repetition};
+use super::{Flattening, change_all};
 use crate::diagnostics::Code;
 use crate::model::{Address, Entry, Expr, ExprKind, For, Function, Item, Module, Reference, Repetition, Type, Value};
 use crate::raising::collections::{Guarded, bind, entries, list_of, map_of};
@@ -81,7 +81,7 @@ fn switch(count: &Expr) -> Option<Expr> {
 /// What a reference to the item stands for, and the items that take its place.
 pub fn plan<F: Flattening>(scope: &mut F, mut item: Item, labels: &mut Labels) -> (Expr, Vec<Item>) {
     let own = item.reference().map_or_else(Expr::gap, Expr::from);
-    match repetition(&item).clone() {
+    match item.repetition().clone() {
         Repetition::Once => (own, vec![item]),
         Repetition::Enabled(condition) => {
             let condition = switched(scope, &mut item, condition);
@@ -131,16 +131,17 @@ fn built_if(condition: &Expr, item: Item) -> Vec<Item> {
 fn switched<F: Flattening>(scope: &mut F, item: &mut Item, condition: Expr) -> Expr {
     let can_wait = condition.as_bool().is_some() || scope.can_switch(item, &condition);
     let condition = if can_wait { condition } else { scope.holds(&condition).map_or(condition, Expr::bool) };
-    set_repetition(
-        item,
-        if condition.as_bool().is_some() { Repetition::Once } else { Repetition::Enabled(condition.clone()) },
-    );
+    item.set_repetition(if condition.as_bool().is_some() {
+        Repetition::Once
+    } else {
+        Repetition::Enabled(condition.clone())
+    });
     condition
 }
 
 fn instance(item: &Item, values: &[(Reference, Expr)], keeps_comments: bool) -> Item {
     let mut instance = item.clone();
-    set_repetition(&mut instance, Repetition::Once);
+    instance.set_repetition(Repetition::Once);
     change_all(&mut instance, |expr| simplify(bind(expr, values)));
     if let Some(comments) = comments(&mut instance).filter(|_| !keeps_comments) {
         comments.clear();

@@ -108,22 +108,6 @@ pub fn span_of(item: &Item) -> Span {
     }
 }
 
-pub fn repetition(item: &Item) -> &Repetition {
-    match item {
-        Item::Resource(resource) => &resource.repetition,
-        Item::Call(call) => &call.repetition,
-        Item::Local(_) | Item::Gap(_) => &Repetition::Once,
-    }
-}
-
-pub fn set_repetition(item: &mut Item, repetition: Repetition) {
-    match item {
-        Item::Resource(resource) => resource.repetition = repetition,
-        Item::Call(call) => call.repetition = repetition,
-        Item::Local(_) | Item::Gap(_) => {}
-    }
-}
-
 /// Changes each of an item's expressions.
 pub fn change_all(item: &mut Item, mut change: impl FnMut(Expr) -> Expr) {
     for expr in item.expressions_mut() {
@@ -212,7 +196,7 @@ impl Definitions {
         waits.retain(|entry| seen.insert(entry.as_reference().cloned()));
 
         change_all(item, |expr| self.expanded(scope, expr));
-        let count = match repetition(item) {
+        let count = match item.repetition() {
             Repetition::Count(count) => Some(simplify(count.clone())),
             _ => None,
         };

@@ -105,7 +105,7 @@ impl<'a> Names<'a> {
 
     fn missing_key(&self, base: &Expr, attribute: &str, span: Span, reach: Reach) -> Option<Diagnostic> {
         let item = self.item(base)?;
-        let (keyword, one, all) = match (item, repetition(item)?) {
+        let (keyword, one, all) = match (item, item.repetition()) {
             (_, Repetition::Count(_)) => ("count", "[0]", format!("{}[*]", spell(base))),
             // The instances of a module are a map, so the attribute may be a key.
             (Item::Call(call), Repetition::ForEach(_))
@@ -123,7 +123,7 @@ impl<'a> Names<'a> {
             format!("`{name}` has `{keyword}`, so an instance must be chosen"),
         )
         .cure(format!("write `{name}{one}.{attribute}` for one, or `{all}.{attribute}` for all"))
-        .related(repetition(item)?.expressions()?.span, "it is repeated here");
+        .related(item.repetition().expressions()?.span, "it is repeated here");
         Some(match (item, keyword) {
             (Item::Call(_), "count") => reach.weigh(error),
             (Item::Call(_), _) => Reach::Sometimes.weigh(error),
@@ -148,12 +148,12 @@ impl<'a> Names<'a> {
             _ => (instance, false),
         };
         let item = self.item(base)?;
-        let is_repeated = matches!(repetition(item)?, Repetition::Count(_) | Repetition::ForEach(_));
+        let is_repeated = matches!(item.repetition(), Repetition::Count(_) | Repetition::ForEach(_));
         self.output_of(item, name, span, reach).filter(|_| is_indexed == is_repeated)
     }
 
     fn splat_output(&self, base: &Expr, each: &Expr, span: Span, reach: Reach) -> Option<Diagnostic> {
-        let item = self.item(base).filter(|item| !matches!(repetition(item), Some(Repetition::ForEach(_))))?;
+        let item = self.item(base).filter(|item| !matches!(item.repetition(), Repetition::ForEach(_)))?;
         self.output_of(item, each.splat_attribute()?, span, reach.max(Reach::Sometimes))
     }
 
@@ -169,14 +169,6 @@ impl<'a> Names<'a> {
         };
         let cause = format!("`module.{}` has no output `{name}`", call.label);
         Some(reach.weigh(Diagnostic::error(Code::UnknownAttribute, span, cause).cure(cure)))
-    }
-}
-
-fn repetition(item: &Item) -> Option<&Repetition> {
-    match item {
-        Item::Resource(resource) => Some(&resource.repetition),
-        Item::Call(call) => Some(&call.repetition),
-        Item::Local(_) | Item::Gap(_) => None,
     }
 }
 

@@ -6,7 +6,7 @@ use crate::diagnostics::{Code, Diagnostic, Diagnostics, Span, StandIn};
 use crate::model::{
     Expr, Function, Item, Mode, Module, ModuleSource, Provisioner, Repetition, Resource, Stack, StateChangeKind,
 };
-use crate::raising::flatten::{repetition, span_of};
+use crate::raising::flatten::span_of;
 use crate::raising::inputs::{Arguments, Inputs};
 
 /// Outside China, where it is 50.
@@ -118,7 +118,7 @@ fn calls(stack: &Stack, module: &Module, depth: usize, count: &mut usize, diagno
 fn instances(module: &Module, arguments: &Arguments, diagnostics: &mut Diagnostics) {
     let inputs = Inputs::new(module, arguments, IndexMap::new(), |_| None);
     let excess = |item: &Item| -> Option<Span> {
-        let count = match repetition(item) {
+        let count = match item.repetition() {
             Repetition::Count(count) => count.clone(),
             Repetition::ForEach(source) => source.clone().through(Function::Length),
             Repetition::Once | Repetition::Enabled(_) => return None,

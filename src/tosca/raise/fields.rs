@@ -7,7 +7,7 @@ use crate::model::{Entry, Expr, ExprKind, Repetition, Resource};
 use crate::raising::Raising;
 use crate::raising::collections::items;
 use crate::raising::flatten::arguments_of;
-use crate::raising::simplify::assuming;
+use crate::raising::guards::assuming;
 
 /// These change how the provider works, and not what it builds.
 const HANDLING: [&str; 4] = ["timeouts", "stop_before_destroy", "network.access_network", "access_network"];

@@ -9,7 +9,7 @@ use crate::eval;
 use crate::model::{
     Address, Expr, ExprKind, Function, Input, Item, Local, Module, ModuleCall, Reference, Repetition, Type,
 };
-use crate::raising::flatten::{self, repetition, set_repetition};
+use crate::raising::flatten::{self};
 use crate::raising::{Raising, handling};
 
 /// Modules that each call several others would fill the memory.
@@ -179,8 +179,8 @@ impl Scope<'_> {
                 entries.extend(call.depends_on.iter().cloned());
             }
             if let Repetition::Enabled(condition) = &call.repetition {
-                let guarded = only_if(condition.clone(), repetition(&item).clone());
-                set_repetition(&mut item, guarded);
+                let guarded = only_if(condition.clone(), item.repetition().clone());
+                item.set_repetition(guarded);
             }
             items.push(item);
         }

@@ -8,9 +8,9 @@ use super::fields::Fields;
 use super::scope::Scope;
 use crate::diagnostics::Code;
 use crate::model::{Expr, Item, Reference, Repetition, Resource};
+use crate::raising::Raising;
+use crate::raising::guards::assuming;
 use crate::raising::lookup::chain;
-use crate::raising::simplify::assuming;
-use crate::raising::{Raising, flatten};
 
 pub const SERVER: &str = "huaweicloud_compute_instance";
 pub const SERVER_ADDRESS: &str = "huaweicloud_compute_eip_associate";
@@ -76,7 +76,7 @@ pub fn follows_group(part: &Resource) -> bool {
 /// The resources that must be written out instance by instance for their parts' sake.
 pub fn singled(items: &[Item]) -> Vec<Reference> {
     let repetition =
-        |own: &Reference| items.iter().find(|item| item.reference().as_ref() == Some(own)).map(flatten::repetition);
+        |own: &Reference| items.iter().find(|item| item.reference().as_ref() == Some(own)).map(Item::repetition);
     let parts = items.iter().filter_map(|item| if let Item::Resource(resource) = item { Some(resource) } else { None });
     let parts = parts.filter(|part| is_part(&part.address.type_name) && part.address.type_name != PROTECTION);
     let parts = parts.filter(|part| {

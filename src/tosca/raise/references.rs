@@ -13,7 +13,6 @@ use crate::model::{Expr, ExprKind, For, Function as Plain, Input, Module, Refere
 use crate::raising::Raising;
 use crate::raising::checks::{arguments, only_argument};
 use crate::raising::collections::{bind, items};
-use crate::raising::flatten::repetition;
 use crate::raising::lookup::{Lookup, chain, follow};
 use crate::raising::simplify::{amount, counted, simplify};
 use crate::tosca::template::{Function, Pseudo, Term};
@@ -84,7 +83,7 @@ pub fn regrouped(expr: Expr, module: &Module) -> Expr {
         };
         let is_whole = all.iter().zip(0..).all(|(item, place)| at(&Expr::integer(place)).as_ref() == Some(item));
         let one = at(&index).filter(|one| one.mentions(&Reference::Bound("index".to_owned())))?;
-        (is_whole && *repetition(group) == Repetition::Count(size.clone())).then_some((one, size))
+        (is_whole && *group.repetition() == Repetition::Count(size.clone())).then_some((one, size))
     };
     let regrouped = match &expr.kind {
         ExprKind::Index(list, key) => {

@@ -7,9 +7,7 @@ use super::scope::Scope;
 use super::{members, parts};
 use crate::model::{Expr, Item, Module, Repetition};
 use crate::raising::flatten::{self as shared, Flattening, Labels, unroll};
-pub use crate::raising::flatten::{
-    arguments_of, change_all, comments, needs, order, repeated, repetition, set_repetition, span_of,
-};
+pub use crate::raising::flatten::{arguments_of, change_all, comments, needs, order, repeated, span_of};
 
 /// More instances than this read better as a group with a template for its member.
 const MOST_WRITTEN_OUT: i128 = 8;
@@ -54,7 +52,7 @@ pub fn unroll_the_rest(scope: &mut Scope, module: &mut Module) {
     let mut labels = Labels::new(module, Vec::new());
     let mut renamed = Vec::new();
     for item in std::mem::take(&mut module.items) {
-        let Repetition::ForEach(source) = repetition(&item) else {
+        let Repetition::ForEach(source) = item.repetition() else {
             module.items.push(item);
             continue;
         };

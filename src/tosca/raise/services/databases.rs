@@ -3,7 +3,7 @@
 use crate::diagnostics::{Code, Span};
 use crate::model::{Expr, ExprKind};
 use crate::raising::Raising;
-use crate::raising::simplify::assuming;
+use crate::raising::guards::assuming;
 use crate::tosca::raise::fields::{Fields, Properties, spelt};
 use crate::tosca::raise::parts::PRIVILEGE;
 use crate::tosca::raise::scope::Scope;
