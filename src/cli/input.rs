@@ -78,7 +78,7 @@ impl<'a> Setting<'a> {
         let name = template.path.display();
         ensure!(!is_saved_plan(&template.bytes), "{name} is a saved plan, which only `apply FILE` reads");
         let folder = template.path.parent().filter(|folder| !folder.as_os_str().is_empty());
-        let mut disk: Box<dyn Files> = Box::new(self.disk(folder.unwrap_or(Path::new(".")))?);
+        let mut disk: Box<dyn Files + Send> = Box::new(self.disk(folder.unwrap_or(Path::new(".")))?);
         let stem = template.path.file_stem().filter(|stem| *stem != STANDARD_INPUT).map(Path::new);
         let is_packed_twice =
             |stem: &&Path| stem.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("tar"));
@@ -152,7 +152,7 @@ impl<'a> Setting<'a> {
 pub struct Opened {
     pub request: Request,
     /// The files that it may name. A graph has its own.
-    pub disk: Box<dyn Files>,
+    pub disk: Box<dyn Files + Send>,
     pub stack_name: StackName,
 }
 

@@ -2,6 +2,7 @@
 
 mod obstacles;
 mod page;
+mod parallel;
 mod prospect;
 mod sarif;
 mod search;
@@ -19,6 +20,7 @@ use super::input::{Opened, Setting};
 use super::{Outcome, console, draw, json};
 use obstacles::{Obstacle, obstacles};
 use page::Page;
+use parallel::on_all_cores;
 use prospect::Prospect;
 use search::search;
 
@@ -53,20 +55,36 @@ pub fn run(arguments: &Check, format: Format) -> anyhow::Result<Outcome> {
     let only = arguments.reading.from.or((!arguments.reading.environments.is_empty()).then_some(Dialect::Hot));
     let change = arguments.to.map(|target| arguments.writing.change(target, false)).transpose()?.unwrap_or_default();
     arguments.report.as_deref().map(page::refuse_foreign_file).transpose()?;
-    let (mut checked, mut prospects) = (Vec::new(), Vec::new());
+    let mut found = Vec::new();
     for input in &arguments.inputs {
-        let found =
-            if input.is_dir() { search(input, &setting, only)? } else { vec![(input.clone(), setting.open(input))] };
-        for (path, opened) in found {
-            let (report, prospect) = match opened {
-                Ok(opened) => check(&opened, arguments, &change),
-                Err(error) => (unreadable(&error), Some(Prospect::UNREADABLE)),
-            };
-            checked.push(Checked { path, report });
-            prospects.extend(prospect);
-        }
+        found.extend(if input.is_dir() {
+            search(input, &setting, only)?
+        } else {
+            vec![(input.clone(), setting.open(input))]
+        });
     }
+    let writing = arguments.to.map(|target| arguments.writing.target(target));
+    let writing = writing.map(|target| (target, arguments.keeping.on_refusal(target)));
+    let (checked, prospects): (Vec<_>, Vec<_>) = on_all_cores(found, |(path, opened)| {
+        let (report, prospect) = match (opened, writing) {
+            (Err(error), _) => (unreadable(&error), Some(Prospect::UNREADABLE)),
+            (Ok(opened), None) => (pipeline::check(&opened.request, &*opened.disk), None),
+            (Ok(opened), Some((target, on_refusal))) => {
+                let (stack_name, allowed) = (opened.stack_name.clone(), arguments.allowed.stand_ins());
+                let options = Options { stack_name, allowed, on_refusal };
+                let attempt = Attempt { opened: &opened, target, change: &change, options };
+                let report = attempt.with(&attempt.options);
+                // A prospect takes further conversions.
+                let prospect = arguments.report.is_some().then(|| Prospect::of(&attempt, &report));
+                (report, prospect)
+            }
+        };
+        (Checked { path, report }, prospect)
+    })?
+    .into_iter()
+    .unzip();
     if let Some((path, target)) = arguments.report.as_deref().zip(arguments.to) {
+        let prospects: Vec<_> = prospects.into_iter().flatten().collect();
         let mut accepted = arguments.allowed.as_typed();
         accepted.extend(arguments.keeping.keep_in_heat.then(|| "--keep-in-heat".to_owned()));
         Page { inputs: &arguments.inputs, target, accepted, checked: &checked, prospects: &prospects }.write(path)?;
@@ -81,18 +99,6 @@ pub fn run(arguments: &Check, format: Format) -> anyhow::Result<Outcome> {
         Format::Json => show_json(&checked, outcome)?,
     }
     Ok(outcome)
-}
-
-/// The prospect takes further conversions, so it is found only for a report.
-fn check(opened: &Opened, arguments: &Check, change: &pipeline::Move) -> (Report, Option<Prospect>) {
-    let Some(target) = arguments.to else { return (pipeline::check(&opened.request, &*opened.disk), None) };
-    let (stack_name, allowed) = (opened.stack_name.clone(), arguments.allowed.stand_ins());
-    let target = arguments.writing.target(target);
-    let options = Options { stack_name, allowed, on_refusal: arguments.keeping.on_refusal(target) };
-    let attempt = Attempt { opened, target, change, options };
-    let report = attempt.with(&attempt.options);
-    let prospect = arguments.report.is_some().then(|| Prospect::of(&attempt, &report));
-    (report, prospect)
 }
 
 fn unreadable(error: &anyhow::Error) -> Report {
@@ -145,8 +151,11 @@ fn obstacle_table(obstacles: &[Obstacle]) -> Vec<String> {
     if obstacles.is_empty() {
         return Vec::new();
     }
-    let row =
-        |count: &str, code: &str, allow: &str, example: &str| format!("{count:>6}  {code:<22} {allow:<16} {example}");
+    let names = obstacles.iter().filter_map(|obstacle| obstacle.stand_in).map(StandIn::name);
+    let width = names.map(str::len).fold(16, usize::max);
+    let row = |count: &str, code: &str, allow: &str, example: &str| {
+        format!("{count:>6}  {code:<22} {allow:width$} {example}")
+    };
     let rows = obstacles.iter().map(|obstacle| {
         let allow = obstacle.stand_in.map_or("", StandIn::name);
         row(&obstacle.templates.len().to_string(), obstacle.code.name(), allow, &obstacle.example)
