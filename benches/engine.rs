@@ -2,26 +2,20 @@
 //!
 //! It needs `$TOFU` and `$STACKPORT_TEST_PLUGINS`. `cargo test --bench engine` runs it at a hundredth of the size.
 
+#[path = "support/cost.rs"]
+mod cost;
 #[path = "../tests/engines/tools.rs"]
 mod tools;
 
 use std::fs::{self, File};
 use std::path::Path;
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread;
-use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
+use cost::Cost;
 use serde_json::Value;
 use tools::{Engine, Tools};
 
 const PARALLELISM: usize = 10;
-
-#[derive(Clone, Copy)]
-struct Cost {
-    seconds: f64,
-    megabytes: f64,
-}
 
 struct Stack {
     text: String,
@@ -93,11 +87,7 @@ fn medians(tools: &Tools, engine: Engine, stack: &Stack, runs: usize) -> Result<
         ensure!(is_empty, "the second plan of {engine:?} has changes");
         plans.push(cost);
     }
-    let median = |mut costs: Vec<Cost>| {
-        costs.sort_by(|one, other| one.seconds.total_cmp(&other.seconds));
-        costs.get(runs / 2).copied().context("there was no run")
-    };
-    Ok(Costs { apply: median(applies)?, plan: median(plans)? })
+    Ok(Costs { apply: Cost::median(applies)?, plan: Cost::median(plans)? })
 }
 
 fn stored(folder: &Path) -> Result<usize> {
@@ -108,26 +98,8 @@ fn stored(folder: &Path) -> Result<usize> {
 fn run(tools: &Tools, engine: Engine, verb: &str, folder: &Path) -> Result<(Cost, String)> {
     let (log, mut command) = (folder.join("printed"), tools.command(engine, verb, folder));
     command.arg(format!("--parallelism={PARALLELISM}")).stdout(File::create(&log)?);
-    let (start, mut child) = (Instant::now(), command.spawn()?);
-    let ((running, ended), process) = (mpsc::channel::<()>(), child.id());
-    let watcher = thread::spawn(move || {
-        let mut peak = None;
-        while ended.recv_timeout(Duration::from_millis(5)) == Err(RecvTimeoutError::Timeout) {
-            peak = peak_megabytes(process).or(peak);
-        }
-        peak
-    });
-    let (status, seconds) = (child.wait()?, start.elapsed().as_secs_f64());
-    drop(running);
+    let (cost, status) = Cost::of(&mut command)?;
     let printed = fs::read_to_string(log)?;
     ensure!(status.success(), "{verb} of {engine:?} ends with {status}: {printed}");
-    let megabytes = watcher.join().ok().flatten().context("cannot read the peak of memory from /proc")?;
-    Ok((Cost { seconds, megabytes }, printed))
-}
-
-/// The kernel's high-water mark. `getrusage` would mix the plugin's in.
-fn peak_megabytes(process: u32) -> Option<f64> {
-    let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-    let kibibytes: f64 = status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse().ok()?;
-    Some(kibibytes * 1024.0 / 1e6)
+    Ok((cost, printed))
 }
