@@ -1,0 +1,105 @@
+//! Reads each dialect, and judges it as its own tool would.
+
+use std::path::PathBuf;
+
+use super::{Report, Request};
+use crate::diagnostics::{Code, Diagnostic, Diagnostics, Severity, Sources};
+use crate::files::Files;
+use crate::hot::template::Bundle;
+use crate::lowering::StackName;
+use crate::model::Stack;
+use crate::{hot, native, terraform, tosca};
+
+/// Judges the input as its own tool would. With no target in view, a loss is only a warning.
+pub fn check(request: &Request, files: &dyn Files) -> Report {
+    let (mut sources, mut diagnostics) = Default::default();
+    match request {
+        Request::Hot(request) => drop(checked_hot(request, files, &mut sources, &mut diagnostics)),
+        Request::Terraform(request) => drop(checked_terraform(request, files, &mut sources, &mut diagnostics)),
+        Request::Tosca(request) => check_tosca(request, files, &mut sources, &mut diagnostics),
+        Request::Graph(request) => drop(checked_graph(request, files, &mut sources, &mut diagnostics)),
+    }
+    let soften = |diagnostic: Diagnostic| match diagnostic.severity {
+        Severity::Loss => Diagnostic { severity: Severity::Warning, stand_in: None, ..diagnostic },
+        Severity::Note | Severity::Warning | Severity::Error => diagnostic,
+    };
+    Report::new(sources, diagnostics.into_iter().map(soften))
+}
+
+/// The folders of the modules that a Terraform root calls.
+pub fn called_folders(request: &Request, files: &dyn Files) -> Vec<PathBuf> {
+    let Request::Terraform(request) = request else { return Vec::new() };
+    let stack = terraform::read::read(request, files, &mut Sources::default(), &mut Diagnostics::default());
+    stack
+        .into_iter()
+        .flat_map(|stack| stack.modules.into_values())
+        .filter_map(|module| Some(module.home?.folder))
+        .collect()
+}
+
+pub(super) fn checked_terraform(
+    request: &terraform::read::Request,
+    files: &dyn Files,
+    sources: &mut Sources,
+    diagnostics: &mut Diagnostics,
+) -> Option<Stack> {
+    let stack = terraform::read::read(request, files, sources, diagnostics)?;
+    terraform::check::check(&stack, files, diagnostics);
+    Some(stack)
+}
+
+/// The model has Terraform's meaning, and so its rules.
+pub(super) fn checked_graph(
+    request: &native::read::Request,
+    files: &dyn Files,
+    sources: &mut Sources,
+    diagnostics: &mut Diagnostics,
+) -> Option<Stack> {
+    let stack = native::read::read(request, sources, diagnostics)?;
+    if !diagnostics.blocks() {
+        let mut plain = stack.clone();
+        plain.modules.values_mut().chain([&mut plain.root]).for_each(|module| module.items.append(&mut module.lookups));
+        terraform::check::check(&plain, files, diagnostics);
+    }
+    Some(stack)
+}
+
+pub(super) fn checked_hot(
+    request: &hot::read::Request,
+    files: &dyn Files,
+    sources: &mut Sources,
+    diagnostics: &mut Diagnostics,
+) -> Option<Bundle> {
+    let bundle = hot::read::read(request, files, sources, diagnostics)?;
+    hot::check::check(&bundle, diagnostics);
+    Some(bundle)
+}
+
+pub(super) fn checked_tosca(
+    request: &tosca::read::Request,
+    files: &dyn Files,
+    sources: &mut Sources,
+    diagnostics: &mut Diagnostics,
+) -> Option<tosca::template::Bundle> {
+    let bundle = tosca::read::read(request, files, sources, diagnostics)?;
+    tosca::check::check(&bundle, diagnostics);
+    Some(bundle)
+}
+
+/// Only lowering knows the inputs that it adds, and so whether a given value is for none.
+fn check_tosca(
+    request: &tosca::read::Request,
+    files: &dyn Files,
+    sources: &mut Sources,
+    diagnostics: &mut Diagnostics,
+) {
+    let Some(bundle) = checked_tosca(request, files, sources, diagnostics).filter(|_| !diagnostics.has_errors()) else {
+        return;
+    };
+    let mut found = Diagnostics::default();
+    tosca::lower::lower(&bundle, &StackName { default: String::new(), given: None }, &mut found);
+    let is_of_the_source = |found: &Diagnostic| {
+        matches!(found.severity, Severity::Warning | Severity::Error) || found.code == Code::UnreadableFile
+    };
+    diagnostics.extend(found.into_iter().filter(is_of_the_source));
+}
