@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use annotate_snippets::renderer::{AnsiColor, Style};
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use indexmap::IndexMap;
 use stackport::diagnostics::{Diagnostic, Severity, SourceFile, Sources, Span};
 use stackport::pipeline::Report;
@@ -23,9 +23,9 @@ pub struct Place {
 impl Place {
     pub fn of(span: Span, sources: &Sources) -> Option<Self> {
         let file = sources.get(span.file)?;
-        let before = file.text.get(..first_line(file, span)?.start)?;
-        let column = before.chars().rev().take_while(|character| *character != '\n').count() + 1;
-        Some(Self { file: file.name.clone(), line: before.matches('\n').count() + 1, column })
+        let start = first_line(file, span)?.start;
+        let column = file.text.get(file.lines().around(start).start..start)?.chars().count() + 1;
+        Some(Self { file: file.name.clone(), line: file.lines().position(start).0, column })
     }
 }
 
@@ -75,11 +75,11 @@ pub fn counted(count: usize, one: &str, many: &str) -> String {
 
 /// Names come from the input, which must not be able to steer the terminal.
 pub fn printable(text: &str) -> String {
-    let shown = |character: char| match character {
-        _ if character.is_control() => character.escape_default().to_string(),
-        _ => character.to_string(),
-    };
-    text.chars().map(shown).collect()
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        if character.is_control() { shown.extend(character.escape_default()) } else { shown.push(character) }
+    }
+    shown
 }
 
 fn note(note: &Diagnostic, sources: &Sources) -> String {
@@ -99,31 +99,41 @@ fn excerpt(level: Level, title: &str, diagnostic: &Diagnostic, sources: &Sources
     for (span, label) in primary.into_iter().chain(related) {
         let label = label.map(|label| printable(label));
         match sources.get(span.file).and_then(|file| Some((file, first_line(file, span)?))) {
-            Some((file, range)) if line_length(&file.text, range.start) > LONGEST_LINE => {
+            Some((file, range)) if file.lines().around(range.start).len() > LONGEST_LINE => {
                 let origin = |at: Place| Origin::path(printable(&at.file)).line(at.line).char_column(at.column);
                 unquoted.extend(Place::of(span, sources).map(origin));
                 unplaced.extend(label);
             }
             Some((file, range)) => {
-                by_file.entry(span.file).or_insert((file, Vec::new())).1.push(kind(span).span(range).label(label));
+                by_file.entry(span.file).or_insert((file, Vec::new())).1.push(Mark { kind: kind(span), range, label });
             }
             None => unplaced.extend(label),
         }
     }
-    let snippet = |(file, marks): (&SourceFile, Vec<_>)| {
-        Snippet::source(file.text.clone()).path(printable(&file.name)).annotations(marks)
-    };
     let group = Group::with_title(level.primary_title(printable(title)).id(diagnostic.code.name()))
-        .elements(by_file.into_values().map(snippet))
+        .elements(by_file.into_values().map(|(file, marks)| snippet(file, marks)))
         .elements(unquoted)
         .elements(unplaced.into_iter().map(|label| Level::NOTE.message(label)))
         .elements(diagnostic.cure.iter().map(|cure| Level::HELP.message(printable(cure))));
     Renderer::styled().render(&[group]) + "\n\n"
 }
 
-fn line_length(text: &str, offset: usize) -> usize {
-    let (before, after) = text.split_at_checked(offset).unwrap_or_default();
-    before.rsplit('\n').next().unwrap_or_default().len() + after.find('\n').unwrap_or(after.len())
+struct Mark {
+    kind: AnnotationKind,
+    range: Range<usize>,
+    label: Option<String>,
+}
+
+/// Holds only the lines from the first mark to the last, since all that it holds is laid out.
+fn snippet(file: &SourceFile, marks: Vec<Mark>) -> Snippet<'_, Annotation<'_>> {
+    let lines = || marks.iter().map(|mark| file.lines().around(mark.range.start));
+    let start = lines().map(|line| line.start).min().unwrap_or_default();
+    let end = lines().map(|line| line.end).chain(marks.iter().map(|mark| mark.range.end)).max().unwrap_or_default();
+    let annotation = |Mark { kind, range, label }| kind.span(range.start - start..range.end - start).label(label);
+    Snippet::source(file.text.get(start..end).unwrap_or_default())
+        .line_start(file.lines().position(start).0)
+        .path(printable(&file.name))
+        .annotations(marks.into_iter().map(annotation))
 }
 
 /// The first line of a span is enough to find it, where a whole resource would bury the message.

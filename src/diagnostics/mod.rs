@@ -2,10 +2,12 @@
 
 mod code;
 pub mod cycles;
+mod lines;
 mod source;
 mod stand_in;
 
 pub use code::Code;
+pub use lines::{Lines, Position};
 pub use source::{FileId, SourceFile, Sources, Span, Spanned};
 pub use stand_in::StandIn;
 

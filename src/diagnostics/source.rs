@@ -1,6 +1,9 @@
 //! The text of the files that were read, and places in it.
 
 use std::ops::Range;
+use std::sync::OnceLock;
+
+use super::Lines;
 
 /// A file in [`Sources`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -52,6 +55,13 @@ pub struct SourceFile {
     pub name: String,
     /// The text as messages show it: secrets are starred out, byte for byte.
     pub text: String,
+    lines: OnceLock<Lines>,
+}
+
+impl SourceFile {
+    pub fn lines(&self) -> &Lines {
+        self.lines.get_or_init(|| Lines::of(&self.text))
+    }
 }
 
 /// Every file that a span can point into.
@@ -61,7 +71,7 @@ pub struct Sources(Vec<SourceFile>);
 impl Sources {
     pub fn add(&mut self, name: String, text: String) -> FileId {
         let id = FileId(u32::try_from(self.0.len()).unwrap_or(u32::MAX));
-        self.0.push(SourceFile { name, text });
+        self.0.push(SourceFile { name, text, lines: OnceLock::new() });
         id
     }
 
@@ -83,5 +93,6 @@ impl Sources {
         let Some(secret) = file.text.get(span.range()) else { return };
         let stars: String = secret.bytes().map(|byte| if byte == b'\n' { '\n' } else { '*' }).collect();
         file.text.replace_range(span.range(), &stars);
+        file.lines.take();
     }
 }

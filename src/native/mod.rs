@@ -4,7 +4,6 @@
 //! which every later release must open. So each of its words is spelt out here, and none is derived from a Rust name.
 
 mod carried;
-mod lines;
 pub mod read;
 mod words;
 pub mod write;

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::Error;
-use crate::diagnostics::Sources;
+use crate::diagnostics::{Lines, Sources};
 use crate::files::Document;
 use crate::yaml::{self, Node, NodeKind};
 
@@ -72,8 +72,7 @@ impl File {
         let text = text.map_err(|_| failed("it is not UTF-8".to_owned()))?;
         // Only the line's number is told, since the line may hold a password.
         let tree = yaml::parse_yaml(&text, file).map_err(|error| {
-            let before = text.get(..error.span.range().start).unwrap_or_default();
-            failed(format!("line {} is not valid YAML", before.matches('\n').count() + 1))
+            failed(format!("line {} is not valid YAML", Lines::of(&text).position(error.span.range().start).0))
         })?;
         Ok(Self { path: path.to_owned(), text, root: tree.root })
     }

@@ -14,9 +14,8 @@ use std::rc::Rc;
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::carried::{Carried, Content};
-use super::lines::Lines;
 use super::{DEEPEST, FORMAT, SECRETS_FILE, VERSION, words};
-use crate::diagnostics::{Code, Diagnostic, Diagnostics, FileId, Sources, Span};
+use crate::diagnostics::{Code, Diagnostic, Diagnostics, FileId, Lines, Sources, Span};
 use crate::files::Document;
 use crate::model::{EmbeddedFile, Stack, Value};
 use json::{Damage, Fields, Json, Read};
@@ -39,7 +38,6 @@ struct Reader<'a> {
     carried: Carried,
     sources: &'a Sources,
     files: HashMap<String, FileId>,
-    lines: HashMap<FileId, Lines>,
     module_keys: Vec<String>,
     embedded: RefCell<HashMap<String, Rc<EmbeddedFile>>>,
     gaps: RefCell<Vec<Span>>,
@@ -110,19 +108,15 @@ fn stack<'a>(
     sources: &mut Sources,
     found: &mut Diagnostics,
 ) -> Read<'a, Stack> {
-    let (mut ids, mut lines) = (HashMap::new(), HashMap::new());
+    let mut ids = HashMap::new();
     for (name, text) in fields.entries("sources")? {
-        let text = text.texts()?.join("\n");
-        let (ranges, id) = (Lines::of(&text), sources.add(name.clone(), text));
-        ids.insert(name, id);
-        lines.insert(id, ranges);
+        ids.insert(name.clone(), sources.add(name, text.texts()?.join("\n")));
     }
     let modules = fields.entries("modules")?;
     let reader = Reader {
         carried: files(&mut fields, &request.graph.path)?,
         sources,
         files: ids,
-        lines,
         module_keys: modules.keys().cloned().collect(),
         embedded: RefCell::default(),
         gaps: RefCell::default(),
@@ -220,8 +214,9 @@ impl Reader<'_> {
         let mut parts = start.rsplitn(3, ':');
         let (column, line) = (parts.next()?, parts.next()?);
         let file = parts.next().map_or(Some(within.file), |name| self.files.get(name).copied())?;
-        let offset =
-            |(line, column): (&str, &str)| self.lines.get(&file)?.offset((line.parse().ok()?, column.parse().ok()?));
+        let offset = |(line, column): (&str, &str)| {
+            self.sources.get(file)?.lines().offset((line.parse().ok()?, column.parse().ok()?))
+        };
         let span = Span::new(file, offset((line, column))?..offset(end.split_once(':').unwrap_or((line, end)))?);
         self.sources.text(span).map(|_| span)
     }

@@ -1,20 +1,18 @@
 //! The sources that a graph keeps for messages, and locations in them.
 
 use std::cell::Cell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::json::Json;
 use super::{Origin, free_key};
-use crate::diagnostics::{FileId, Span};
-use crate::native::lines::{Lines, Position};
+use crate::diagnostics::{FileId, Position, SourceFile, Span};
 
 pub struct Places<'a>(BTreeMap<FileId, Source<'a>>);
 
 struct Source<'a> {
     name: String,
-    text: &'a str,
-    lines: Lines,
+    file: &'a SourceFile,
     is_used: Cell<bool>,
 }
 
@@ -23,7 +21,7 @@ impl<'a> Places<'a> {
     pub fn of(origin: &Origin<'a>) -> Self {
         let folder = |name: &str| Some(origin.files.read(Path::new(name)).ok()?.identity.parent()?.to_owned());
         let is_values = |name: &str| origin.values.iter().any(|document| document.path == Path::new(name));
-        let mut kept = BTreeMap::<FileId, Source>::new();
+        let (mut kept, mut names) = (BTreeMap::new(), HashSet::new());
         let mut start: Option<Option<PathBuf>> = None;
         for (id, file) in origin.sources.iter().filter(|(_, file)| !is_values(&file.name)) {
             let name = if origin.is_graph {
@@ -33,14 +31,15 @@ impl<'a> Places<'a> {
                 let way = start.get_or_insert_with(|| own.clone()).as_deref().zip(own.as_deref()).map(way);
                 way.unwrap_or_default() + &Path::new(&file.name).file_name().unwrap_or_default().to_string_lossy()
             };
-            let name = free_key(&name, |name| kept.values().all(|other| other.name != name));
-            kept.insert(id, Source { name, text: &file.text, lines: Lines::of(&file.text), is_used: Cell::new(false) });
+            let name = free_key(&name, |name| !names.contains(name));
+            names.insert(name.clone());
+            kept.insert(id, Source { name, file, is_used: Cell::new(false) });
         }
         Self(kept)
     }
 
     pub fn start(&self, span: Span) -> Option<(FileId, Position)> {
-        Some((span.file, self.0.get(&span.file)?.lines.position(span.range().start)))
+        Some((span.file, self.0.get(&span.file)?.file.lines().position(span.range().start)))
     }
 
     /// What the parts of something at `span` are within.
@@ -54,7 +53,7 @@ impl<'a> Places<'a> {
         source.is_used.set(true);
         let range = span.range();
         let [(line, column), (last_line, end)] =
-            [range.start, range.end.max(range.start)].map(|offset| source.lines.position(offset));
+            [range.start, range.end.max(range.start)].map(|offset| source.file.lines().position(offset));
         let file = if span.file == within.file { String::new() } else { format!("{}:", source.name) };
         let last_line = if last_line == line { String::new() } else { format!("{last_line}:") };
         Some(format!("{file}{line}:{column}-{last_line}{end}").as_str().into())
@@ -63,7 +62,9 @@ impl<'a> Places<'a> {
     /// Those that some location points into.
     pub fn sources(&self) -> Json {
         let lines = |text: &str| Json::lines(text.split('\n').map(|line| line.strip_suffix('\r').unwrap_or(line)));
-        Json::object(self.0.values().filter(|source| source.is_used.get()).map(|each| (&each.name, lines(each.text))))
+        Json::object(
+            self.0.values().filter(|source| source.is_used.get()).map(|each| (&each.name, lines(&each.file.text))),
+        )
     }
 }
 

@@ -49,7 +49,7 @@ fn gaps_in(expr: &Expr) -> impl Iterator<Item = Span> {
 
 pub fn marker(span: Span, sources: &Sources) -> Doc {
     let place = sources.get(span.file).and_then(|file| {
-        let line = file.text.get(..span.range().start)?.matches('\n').count() + 1;
+        let (line, _) = file.lines().position(span.range().start);
         // The folders would tie the result to the machine that made it.
         let name = Path::new(&file.name).file_name()?;
         Some(quote(&format!("{}:{line}", name.display())))

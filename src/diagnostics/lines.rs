@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 /// Each line of a text, without its ending.
+#[derive(Debug)]
 pub struct Lines(Vec<Range<usize>>);
 
 /// Both count from 1. The column counts bytes.
@@ -22,6 +23,11 @@ impl Lines {
     pub fn position(&self, offset: usize) -> Position {
         let number = self.0.partition_point(|line| line.start <= offset).max(1);
         (number, self.0.get(number - 1).map_or(0, |line| offset.min(line.end) - line.start) + 1)
+    }
+
+    /// The line that an offset is in.
+    pub fn around(&self, offset: usize) -> Range<usize> {
+        self.0.get(self.position(offset).0 - 1).cloned().unwrap_or_default()
     }
 
     pub fn offset(&self, (line, column): Position) -> Option<usize> {
