@@ -242,17 +242,13 @@ fn generated() -> Vec<String> {
         ["0", "1", "2", "0.5", "2.0", "true", "null", "''", "'a'", "name", "[]", "{}", "@net.dns", "@net.mtu"];
     let mut pool: Vec<_> =
         inputs().iter().map(|(name, ..)| format!("@{name}")).chain(literals.map(String::from)).collect();
-    let (leaves, data, mut all, mut state) = (pool.len(), data(), Vec::new(), 1_u64);
-    let mut below = |bound: usize| {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (state >> 33) as usize % bound
-    };
+    let (leaves, data, mut all, mut random) = (pool.len(), data(), Vec::new(), fastrand::Rng::with_seed(1));
     for pattern in PATTERNS.split(';').cycle().take(3000) {
         for attempt in 0..8 {
             let mut expression = pattern.to_owned();
             while expression.contains('#') {
-                let bound = if below(2) == 0 { leaves } else { pool.len() };
-                expression = expression.replacen('#', &format!("({})", pool[below(bound)]), 1);
+                let bound = if random.bool() { leaves } else { pool.len() };
+                expression = expression.replacen('#', &format!("({})", pool[random.usize(..bound)]), 1);
             }
             let has_value = evaluate(&spelled(&expression), &data).is_ok();
             if has_value && expression.len() < 60 {

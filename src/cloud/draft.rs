@@ -109,10 +109,6 @@ pub fn take(body: &mut Body, name: &str) -> Option<Expr> {
     Some(argument.value.commented(argument.comments).at(span)).filter(|value| !value.is_null())
 }
 
-pub fn is_blank(value: &Expr) -> bool {
-    value.is_null() || value.as_text() == Some("") || value.as_list() == Some(&[]) || value.as_map() == Some(&[])
-}
-
 impl<'a> Draft<'a, '_> {
     pub fn cloud(&self) -> &'static str {
         self.work.to.title()
@@ -158,7 +154,7 @@ impl<'a> Draft<'a, '_> {
 
     /// Gives an argument a value if it has none.
     pub fn fill(&mut self, name: &str, value: impl FnOnce(&mut Self) -> Expr) {
-        if self.main.body.get(name).is_none_or(is_blank) {
+        if self.main.body.get(name).is_none_or(Expr::is_blank) {
             self.main.body.remove(name);
             let value = value(self);
             self.set(name, value);
@@ -262,7 +258,7 @@ impl<'a> Draft<'a, '_> {
 
     /// For the clouds whose servers take a list of keys by id. `name` is the attribute that has a key's name.
     pub fn set_key(&mut self, ids: Option<Expr>, type_name: &str, name: &str) {
-        let Some(ids) = ids.filter(|ids| !is_blank(ids)) else { return };
+        let Some(ids) = ids.filter(|ids| !ids.is_blank()) else { return };
         if ids.as_list().is_none_or(|all| all.len() > 1) {
             self.drop_argument(
                 ids.span,
@@ -311,7 +307,7 @@ impl<'a> Draft<'a, '_> {
     pub fn drop_rest(&mut self, body: Body) {
         for item in body.0 {
             let (name, span) = match item {
-                BodyItem::Argument(argument) if is_blank(&argument.value) => continue,
+                BodyItem::Argument(argument) if argument.value.is_blank() => continue,
                 BodyItem::Argument(argument) => (argument.name, argument.span.or(argument.value.span)),
                 BodyItem::Block(block) => (block.name, block.span),
             };

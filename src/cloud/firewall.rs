@@ -1,6 +1,6 @@
 //! What all clouds' firewalls need. Nothing here may allow more than the source did.
 
-use super::draft::{Draft, is_blank};
+use super::draft::Draft;
 use super::kind::Kind;
 use super::map::Foreign;
 use super::view;
@@ -19,12 +19,12 @@ pub fn existing(draft: &mut Draft, name: &str) -> Expr {
 /// The groups of a server or a port. With none, a cloud gives it its default group.
 pub fn or_default(draft: &mut Draft, groups: Option<Expr>) -> Expr {
     let is_sure = |one: &Expr| {
-        !is_blank(one)
+        !one.is_blank()
             && !matches!(one.kind, ExprKind::Conditional(..) | ExprKind::Call(..))
             && !matches!(one.ty(), Type::Nullable(_))
     };
     let is_filled = |groups: &Expr| groups.as_list().is_some_and(|all| all.iter().any(is_sure));
-    match groups.filter(|groups| !is_blank(groups)) {
+    match groups.filter(|groups| !groups.is_blank()) {
         Some(groups) if is_filled(&groups) => groups,
         Some(groups) => {
             let groups = if groups.ty().may_be_null() && groups.ty() != Type::Any {

@@ -53,7 +53,7 @@ pub fn all(module: &mut Module, successors: &Successors, work: &mut Work) {
         if let Some(waits) = item.depends_on_mut() {
             *waits = follower.waits(waits, own.as_ref());
         }
-        follower.span = view::span_of(item);
+        follower.span = item.span();
         follower.item(item);
     }
     follower.span = Span::NONE;

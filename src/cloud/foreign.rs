@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use indexmap::IndexSet;
 
-use super::draft::{Work, is_blank};
+use super::draft::Work;
 use super::kind::{self, Kind};
 use super::map::Foreign;
 use super::{modules, modules_mut, view};
@@ -139,7 +139,7 @@ impl Tracer<'_, '_> {
     fn trace(&mut self, expr: &mut Expr, sought: Sought) {
         let (span, is_object) = (expr.span, matches!(sought.kind, Foreign::Firewall | Foreign::Id));
         let is_neutral = view::address_in(expr).is_some_and(|address| Kind::of(&address.type_name).is_some());
-        if is_blank(expr) || is_neutral || expr.has_gap() {
+        if expr.is_blank() || is_neutral || expr.has_gap() {
             return;
         }
         let mut parts = match &mut expr.kind {
@@ -264,7 +264,7 @@ impl Tracer<'_, '_> {
         if !matches!(sought.kind, Foreign::Id | Foreign::Firewall) {
             validations.clear();
         }
-        let old = default.take_if(|old| !is_blank(&old.clone().into())).map(|old| Expr::from(old).at(*span));
+        let old = default.take_if(|old| !Expr::from(old.clone()).is_blank()).map(|old| Expr::from(old).at(*span));
         let key = key.clone();
         for (place, caller) in modules_mut(stack).enumerate() {
             self.place = place;

@@ -4,7 +4,6 @@ use petgraph::algo::{has_path_connecting, kosaraju_scc, toposort};
 use petgraph::graphmap::DiGraphMap;
 
 use super::draft::Work;
-use super::view;
 use crate::diagnostics::{Code, Diagnostic, Span};
 use crate::model::{Expr, Item, Module, Need, Reference};
 
@@ -60,7 +59,7 @@ pub fn untangle(module: &mut Module, work: &mut Work) {
             continue;
         }
         let awaited = items.get(to).and_then(|item| item.reference());
-        let span = items.get(from).map_or(Span::NONE, |item| view::span_of(item));
+        let span = items.get(from).map_or(Span::NONE, |item| item.span());
         let Some(waits) = items.get_mut(from).and_then(|item| item.depends_on_mut()) else { continue };
         for wait in waits.extract_if(.., |wait| wait.root_reference() == awaited.as_ref()) {
             let cause = format!("a dependency is left out: {cloud} builds the two in the other order");

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::draft::{Draft, Fate, Work, Yard, is_blank};
+use super::draft::{Draft, Fate, Work, Yard};
 use super::follow::{self, Successor};
 use super::kind::Kind;
 use super::table::{Role, Row, Table};
@@ -194,7 +194,7 @@ fn fill(draft: &mut Draft, table: &Table, common: &[Row], direction: Direction) 
             }
             (Some(Role::Default(value)), BodyItem::Argument(argument)) if is_printed_as(&argument.value, value) => {}
             (Some(Role::Guard), BodyItem::Argument(argument))
-                if is_blank(&argument.value) || argument.value.as_bool() == Some(false) => {}
+                if argument.value.is_blank() || argument.value.as_bool() == Some(false) => {}
             (Some(Role::Guard), _) => draft.refuse_to_drop(&name, span),
             (Some(Role::Handling(reason)), _) => draft.note(span, format!("`{name}` is left out: {reason}")),
             (_, item) => draft.left.0.push(item),

@@ -1,6 +1,5 @@
 //! Questions about how the resources of one module refer to one another.
 
-use crate::diagnostics::Span;
 use crate::model::{Address, Body, Expr, ExprKind, Item, Mode, Module, Reference, Repetition, Resource};
 
 pub fn resources(module: &Module) -> impl Iterator<Item = &Resource> {
@@ -11,15 +10,6 @@ pub fn resources(module: &Module) -> impl Iterator<Item = &Resource> {
 /// The resources of one type that the module builds.
 pub fn built<'a>(module: &'a Module, type_name: &str) -> Vec<&'a Resource> {
     resources(module).filter(|each| each.address.mode == Mode::Managed && each.address.type_name == type_name).collect()
-}
-
-pub fn span_of(item: &Item) -> Span {
-    match item {
-        Item::Local(local) => local.span,
-        Item::Resource(resource) => resource.span,
-        Item::Call(call) => call.span,
-        Item::Gap(gap) => gap.span,
-    }
 }
 
 pub fn address_in(expr: &Expr) -> Option<&Address> {

@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use indexmap::IndexSet;
 
 use super::Side;
-use super::matching::{Edge, digest};
+use super::matching::Edge;
+use crate::eval::digest;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Id(usize);

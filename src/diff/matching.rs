@@ -5,21 +5,16 @@
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::Hash;
 
 use indexmap::{IndexMap, IndexSet};
 
 use super::Side;
+use crate::eval::digest;
 
 const MOST_ROUNDS: usize = 16;
 /// A feature that more things have than this proposes no pair, which keeps the work linear.
 const RARE: usize = 16;
-
-pub fn digest(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
-}
 
 /// The same for any order of the values.
 fn digest_all(values: impl IntoIterator<Item = impl Hash>) -> u64 {

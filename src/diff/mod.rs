@@ -18,11 +18,12 @@ use serde::Serialize;
 
 use crate::diagnostics::{Code, Diagnostic, Span};
 use crate::eval::Scope;
+use crate::eval::digest;
 use crate::expand::Expansion;
 use crate::model::{Input, Stack};
 use changes::Comparer;
 use forest::Forest;
-use matching::{Facet, Vertex, digest};
+use matching::{Facet, Vertex};
 use things::{Argument, Collector, Thing};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]

@@ -7,9 +7,9 @@ use sha2::{Digest, Sha256};
 
 use super::Side;
 use super::forest::{Forest, Head, Id};
-use super::matching::digest;
 use crate::catalog::{self, Equivalence};
 use crate::diagnostics::{Sources, Span};
+use crate::eval::digest;
 use crate::eval::{Data, Op, Scope, Term, Val};
 use crate::model::{Expr, Function, Type};
 use crate::yaml;
@@ -178,7 +178,7 @@ impl<'a> Values<'a> {
                 }
                 None => Head::Index,
             },
-            (Op::Call(function), [path, ..]) if reads_files(*function) && !is_shared_path(path) => {
+            (Op::Call(function), [path, ..]) if function.reads_files() && !is_shared_path(path) => {
                 Head::Opaque(self.side, digest(path))
             }
             // Each call gives another value, and a term does not tell which call it stems from.
@@ -248,10 +248,6 @@ fn operation_name(op: &Op) -> String {
         Op::For { binder, grouped } => format!("for{binder}{}", if *grouped { "..." } else { "" }),
         _ => format!("{op:?}"),
     }
-}
-
-fn reads_files(function: Function) -> bool {
-    function.name().starts_with("file") || function == Function::TemplateFile
 }
 
 /// Whether the path names one file for both stacks. One that starts at a stack's own folder does not.

@@ -23,7 +23,7 @@ pub use library::duration;
 pub use limits::Allowance;
 pub use scope::{Answer, NoScope, Scope};
 pub use types::{has_any, unify};
-pub use value::{Collection, Data, Entries, Num, Op, Term, Val};
+pub use value::{Collection, Data, Entries, Num, Op, Term, Val, digest};
 
 use crate::diagnostics::Diagnostic;
 use crate::model::{Expr, Value};

@@ -1,6 +1,6 @@
 //! Constructors for expressions. They drop what is plainly redundant, so that callers need not test for literals.
 
-use super::{BinaryOp, Entry, Expr, ExprKind, For, Function, Number, Reference, Type, UnaryOp};
+use super::{BinaryOp, Entry, Expr, ExprKind, For, Function, HeatFunction, Number, Reference, Type, UnaryOp};
 
 impl Expr {
     pub fn null() -> Self {
@@ -33,6 +33,10 @@ impl Expr {
 
     pub fn bound(name: &str, ty: Type) -> Self {
         Self::from(Reference::Bound(name.to_owned())).typed(ty)
+    }
+
+    pub fn heat(function: HeatFunction, arguments: impl IntoIterator<Item = Self>) -> Self {
+        ExprKind::Heat(function, arguments.into_iter().collect()).into()
     }
 
     pub fn call(function: Function, arguments: impl IntoIterator<Item = Self>) -> Self {

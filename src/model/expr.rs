@@ -156,6 +156,13 @@ pub enum BinaryOp {
     Remainder,
 }
 
+impl Reference {
+    /// Whether it names a resource or a module call.
+    pub fn is_built(&self) -> bool {
+        matches!(self, Self::Resource(_) | Self::Module(_))
+    }
+}
+
 impl Expr {
     pub fn at(self, span: Span) -> Self {
         Self { span, ..self }
@@ -171,6 +178,11 @@ impl Expr {
 
     pub fn is_null(&self) -> bool {
         self.kind == ExprKind::Null
+    }
+
+    /// Null, or plainly empty, which is the same to a provider.
+    pub fn is_blank(&self) -> bool {
+        self.is_null() || self.as_text() == Some("") || self.as_list() == Some(&[]) || self.as_map() == Some(&[])
     }
 
     pub fn as_bool(&self) -> Option<bool> {

@@ -165,3 +165,9 @@ functions! {
     YamlEncode "yamlencode" (Any) -> Text,
     ZipMap "zipmap" (Texts, Any) -> Any,
 }
+
+impl Function {
+    pub fn reads_files(self) -> bool {
+        self.name().starts_with("file") || self == Self::TemplateFile
+    }
+}

@@ -68,3 +68,41 @@ pub enum HeatFunction {
     /// `expression, data`.
     Yaql,
 }
+
+impl HeatFunction {
+    /// As a template spells it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::GetParam => "get_param",
+            Self::GetResource => "get_resource",
+            Self::GetAttr => "get_attr",
+            Self::Condition => "condition",
+            Self::ResourceFacade => "resource_facade",
+            Self::If => "if",
+            Self::Equals => "equals",
+            Self::Not => "not",
+            Self::And => "and",
+            Self::Or => "or",
+            Self::Contains => "contains",
+            Self::StrReplace | Self::StrReplaceScalars => "str_replace",
+            Self::StrReplaceStrict => "str_replace_strict",
+            Self::StrReplaceVeryStrict => "str_replace_vstrict",
+            Self::ListJoin | Self::ListJoinText => "list_join",
+            Self::StrSplit => "str_split",
+            Self::Split => "Fn::Split",
+            Self::Select => "Fn::Select",
+            Self::Base64 => "Fn::Base64",
+            Self::GetAvailabilityZones => "Fn::GetAZs",
+            Self::MemberListToMap => "Fn::MemberListToMap",
+            Self::Digest => "digest",
+            Self::Repeat => "repeat",
+            Self::MapMerge => "map_merge",
+            Self::MapReplace => "map_replace",
+            Self::ListConcat => "list_concat",
+            Self::ListConcatUnique => "list_concat_unique",
+            Self::Filter => "filter",
+            Self::MakeUrl => "make_url",
+            Self::Yaql => "yaql",
+        }
+    }
+}

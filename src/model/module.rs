@@ -200,6 +200,17 @@ pub struct ModuleCall {
     pub span: Span,
 }
 
+impl Item {
+    pub fn span(&self) -> Span {
+        match self {
+            Self::Local(local) => local.span,
+            Self::Resource(resource) => resource.span,
+            Self::Call(call) => call.span,
+            Self::Gap(gap) => gap.span,
+        }
+    }
+}
+
 impl Input {
     /// A required input with no description.
     pub fn new(name: impl Into<String>, ty: Type, span: Span) -> Self {

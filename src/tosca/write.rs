@@ -7,7 +7,7 @@ use super::template::{
 use crate::eval::python;
 use crate::model::{Number, Sensitivity, Value};
 use crate::output::{Configuration, File, Role};
-use crate::yaml::write::{Layout, Node, document};
+use crate::yaml::write::{Layout, Node, document, present};
 use crate::yaml::{Map, NodeKind};
 
 const BLUEPRINT_FILE: &str = "blueprint.yaml";
@@ -50,10 +50,6 @@ fn values(bundle: &Bundle) -> Option<File> {
 /// AOS has no null, and takes a blank input for one that is left out.
 fn blank_if_null(value: &Value) -> Value {
     if *value == Value::Null { "".into() } else { value.clone() }
-}
-
-fn present<'a>(entries: impl IntoIterator<Item = (&'a str, Option<Node>)>) -> Vec<(String, Node)> {
-    entries.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect()
 }
 
 fn filled(fields: &Map) -> Option<Node> {

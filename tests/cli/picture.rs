@@ -25,7 +25,7 @@ fn frames(svg: &str) -> Vec<(&str, Frame)> {
 
 /// Resources and two modules that name one another at random, so that there are cycles too.
 fn tangle(seed: u64) -> String {
-    let mut random = super::support::Random(seed);
+    let mut random = super::support::Random::seeded(seed);
     let mut below = |limit| random.below(limit);
     let mut source = String::new();
     for number in 0..40 {

@@ -101,7 +101,7 @@ const DIALECTS: [Dialect; 3] = [
 
 #[test]
 fn any_text_survives_each_writer_and_its_reader() {
-    let mut random = Random(1);
+    let mut random = Random::seeded(1);
     for dialect in &DIALECTS {
         let [mut inputs, mut given, mut outputs, mut wanted] = [(); 4].map(|()| Map::new());
         for number in 0..50 {
@@ -204,7 +204,7 @@ fn assert_alike_along(file: &str, form: &str, grammar: &[(&str, &[&str])], route
     let seeds = std::env::var("STACKPORT_TEST_SEEDS").map_or(20, |count| count.parse().unwrap());
     let mut arrived = 0;
     for seed in 0..seeds {
-        let source = Random(seed).expand(form, grammar, 3);
+        let source = Random::seeded(seed).expand(form, grammar, 3);
         let project = Project::with(&[(file, &source), VALUES[0], VALUES[1]]);
         let outputs = |input: &str| VALUES.map(|(name, _)| project.evaluated(&format!("{input} --var-file {name}")));
         let (wanted, mut input) = (outputs(file), file.to_owned());

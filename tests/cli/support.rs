@@ -52,13 +52,15 @@ pub fn files(text: &str) -> Vec<(&str, &str)> {
     main.into_iter().chain(parts.map(|part| part.split_once('\n').unwrap())).collect()
 }
 
-/// A linear congruential generator with Knuth's constants.
-pub struct Random(pub u64);
+pub struct Random(pub fastrand::Rng);
 
 impl Random {
+    pub fn seeded(seed: u64) -> Self {
+        Self(fastrand::Rng::with_seed(seed))
+    }
+
     pub fn below(&mut self, limit: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (self.0 >> 33) as usize % limit
+        self.0.usize(..limit)
     }
 
     pub fn pick<'a>(&mut self, choices: &[&'a str]) -> &'a str {

@@ -177,7 +177,7 @@ impl Templates {
 #[test]
 #[ignore = "needs OpenTofu named by $TOFU"]
 fn opentofu_gives_a_template_and_its_result_the_same_text() {
-    let mut templates = Templates(Random(1));
+    let mut templates = Templates(Random::seeded(1));
     let template = |number| match (number % 3, templates.body(2)) {
         (0, body) => format!("<<-END\n  {body}\n  END\n,\n"),
         (1, body) => format!("<<END\n{body}\nEND\n,\n"),

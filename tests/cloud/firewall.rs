@@ -106,7 +106,7 @@ fn read_result(folder: &Path, input: &str, cloud: Cloud) -> Firewall {
 fn never_widens(from: Cloud, targets: &[(&str, &str, Cloud)]) {
     let (packets, mut converted) = (packets(), 0);
     for seed in 0..CASES {
-        let source = Random(seed).firewall(from);
+        let source = Random(fastrand::Rng::with_seed(seed)).firewall(from);
         let (flags, input, cloud) = targets[seed as usize % targets.len()];
         let folder = tempfile::tempdir().unwrap();
         fs::write(folder.path().join("main.tf"), source.terraform()).unwrap();

@@ -46,43 +46,38 @@ pub struct Firewall {
     pub attached: Vec<usize>,
 }
 
-pub struct Random(pub u64);
+pub struct Random(pub fastrand::Rng);
 
 impl Random {
-    fn below(&mut self, limit: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (self.0 >> 33) as usize % limit
-    }
-
     fn rule(&mut self, cloud: Cloud) -> Rule {
         let is_ocean = cloud == Cloud::DigitalOcean;
-        let protocol = ["tcp", "udp", "icmp", "all"][self.below(if is_ocean { 3 } else { 4 })];
+        let protocol = ["tcp", "udp", "icmp", "all"][self.0.usize(..if is_ocean { 3 } else { 4 })];
         let is_rich = matches!(cloud, Cloud::Huawei | Cloud::Tencent);
-        let ranges = if ["tcp", "udp"].contains(&protocol) { self.below(if is_rich { 3 } else { 2 }) } else { 0 };
-        let remote = match self.below(5) {
-            0 if !is_ocean => Some(Remote::Group(self.below(GROUPS))),
+        let ranges = if ["tcp", "udp"].contains(&protocol) { self.0.usize(..if is_rich { 3 } else { 2 }) } else { 0 };
+        let remote = match self.0.usize(..5) {
+            0 if !is_ocean => Some(Remote::Group(self.0.usize(..GROUPS))),
             1 if matches!(cloud, Cloud::OpenStack | Cloud::Huawei) => None,
-            _ => Some(Remote::Range(RANGES[self.below(if protocol == "icmp" { 3 } else { 5 })].parse().unwrap())),
+            _ => Some(Remote::Range(RANGES[self.0.usize(..if protocol == "icmp" { 3 } else { 5 })].parse().unwrap())),
         };
         Rule {
-            is_ingress: self.below(3) > 0,
+            is_ingress: self.0.usize(..3) > 0,
             is_v6: matches!(remote, Some(Remote::Range(IpNet::V6(_)))),
             protocol: (protocol != "all").then(|| protocol.to_owned()),
-            ports: (0..ranges).map(|_| PORTS[self.below(PORTS.len())]).collect(),
+            ports: (0..ranges).map(|_| PORTS[self.0.usize(..PORTS.len())]).collect(),
             remote,
-            allows: !is_rich || self.below(8) > 0,
-            priority: 1 + self.below(3),
+            allows: !is_rich || self.0.usize(..8) > 0,
+            priority: 1 + self.0.usize(..3),
         }
     }
 
     pub fn firewall(&mut self, cloud: Cloud) -> Firewall {
         let has_defaults = matches!(cloud, Cloud::OpenStack | Cloud::Huawei);
         let mut group = |_| Group {
-            keeps_defaults: has_defaults && self.below(2) == 0,
-            rules: (0..self.below(4)).map(|_| self.rule(cloud)).collect(),
+            keeps_defaults: has_defaults && self.0.usize(..2) == 0,
+            rules: (0..self.0.usize(..4)).map(|_| self.rule(cloud)).collect(),
         };
         let groups = (0..GROUPS).map(&mut group).collect();
-        Firewall { cloud, groups, attached: [&[][..], &[0], &[1], &[0, 1], &[1, 0]][self.below(5)].to_vec() }
+        Firewall { cloud, groups, attached: [&[][..], &[0], &[1], &[0, 1], &[1, 0]][self.0.usize(..5)].to_vec() }
     }
 }
 

@@ -6,15 +6,10 @@ const DEEPEST: usize = 4;
 
 struct Generator {
     rules: HashMap<&'static str, Vec<&'static str>>,
-    state: u64,
+    random: fastrand::Rng,
 }
 
 impl Generator {
-    fn below(&mut self, bound: usize) -> usize {
-        self.state = self.state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (self.state >> 33) as usize % bound
-    }
-
     fn expand(&mut self, pattern: &str, depth: usize) -> String {
         let mut pieces = pattern.split('<');
         let mut out = pieces.next().unwrap().to_owned();
@@ -24,7 +19,7 @@ impl Generator {
                 continue;
             };
             // The first choice of a rule leads to an end.
-            let choice = if depth < DEEPEST { self.below(self.rules[name].len()) } else { 0 };
+            let choice = if depth < DEEPEST { self.random.usize(..self.rules[name].len()) } else { 0 };
             out += &(self.expand(self.rules[name][choice], depth + 1) + after);
         }
         out
@@ -33,8 +28,8 @@ impl Generator {
 
 /// `$SEED` gives other cases than the usual ones.
 pub fn cases() -> BTreeSet<String> {
-    let state = std::env::var("SEED").map_or(1, |seed| seed.parse().unwrap());
-    let mut generator = Generator { rules: HashMap::new(), state };
+    let seed = std::env::var("SEED").map_or(1, |seed| seed.parse().unwrap());
+    let mut generator = Generator { rules: HashMap::new(), random: fastrand::Rng::with_seed(seed) };
     let rows = include_str!("grammar.txt").lines().filter_map(|line| line.split_once(" ::= "));
     for (name, choices) in rows.clone() {
         generator.rules.entry(name).or_default().extend(choices.split(" ¦ "));

@@ -1,7 +1,7 @@
 //! DigitalOcean's firewalls name their droplets, and a droplet that none names is open.
 
 use super::droplets_in;
-use crate::cloud::draft::{Draft, is_blank, take};
+use crate::cloud::draft::{Draft, take};
 use crate::cloud::kind::Kind;
 use crate::cloud::{firewall, view};
 use crate::diagnostics::Span;
@@ -15,7 +15,7 @@ pub fn firewall(draft: &mut Draft) {
         let cure = "make one firewall whose `droplet_ids` has whole resources of this module, such as `digitalocean_droplet.web[*].id`";
         draft.lose(ids.span, "it cannot be told which servers this firewall protects", cure);
     }
-    if let Some(tags) = draft.take("tags").filter(|tags| !is_blank(tags)) {
+    if let Some(tags) = draft.take("tags").filter(|tags| !tags.is_blank()) {
         draft.lose(tags.span, "a security group is not given to servers by their tags", "name them in `droplet_ids`");
     }
     for (block, direction, addresses) in
@@ -62,7 +62,7 @@ pub fn of_droplet(draft: &mut Draft) {
     let all = view::built(draft.module, FIREWALL);
     let mut groups: Vec<_> =
         all.into_iter().filter(protects).map(|own| view::whole(&own.address).attribute("id")).collect();
-    if groups.is_empty() && draft.source.body.get("tags").is_some_and(|tags| !is_blank(tags)) {
+    if groups.is_empty() && draft.source.body.get("tags").is_some_and(|tags| !tags.is_blank()) {
         // A firewall outside the stack may find it by a tag.
         groups.push(firewall::existing(draft, "default"));
     } else if groups.is_empty() {

@@ -1,7 +1,7 @@
 //! Reads OpenStack's servers. Other clouds make a server's ports with it, so a port becomes a part of its server.
 
 use super::{GROUP, PORT, SERVER, SUBNET};
-use crate::cloud::draft::{Draft, is_blank, take};
+use crate::cloud::draft::{Draft, take};
 use crate::cloud::kind::Kind;
 use crate::cloud::{firewall, view};
 use crate::diagnostics::Span;
@@ -185,7 +185,7 @@ fn interfaces(draft: &mut Draft) {
             .add_block("nic", view::body([("network_id", interface.network), ("address", interface.address)]));
         groups.push(interface.groups);
     }
-    if let Some(named) = named.filter(|named| by_name.is_none() && !is_blank(named)) {
+    if let Some(named) = named.filter(|named| by_name.is_none() && !named.is_blank()) {
         draft.note(named.span, "these groups are left out: a server that is given ports has the groups of its ports");
     }
     groups.dedup();

@@ -1,7 +1,7 @@
 //! Tencent's rules, which come in three forms. They are tried in order, and what none accepts is dropped.
 
 use super::SERVER;
-use crate::cloud::draft::{Draft, is_blank, take};
+use crate::cloud::draft::{Draft, take};
 use crate::cloud::{firewall, view};
 use crate::diagnostics::Span;
 use crate::model::{Body, Expr, Function};
@@ -95,7 +95,7 @@ fn add(draft: &mut Draft, group: &Expr, direction: Expr, suffix: &str, mut rule:
     if !has_action(&rule, "accept") {
         return firewall::refuse_denial(draft, &take(&mut rule, "action").unwrap_or_else(Expr::null));
     }
-    let mut given = |name| take(&mut rule, name).filter(|value| !is_blank(value));
+    let mut given = |name| take(&mut rule, name).filter(|value| !value.is_blank());
     given("action");
     let (range, peer) = (given("cidr_block").or_else(|| given("ipv6_cidr_block")), given("source_security_id"));
     let protocol = given("protocol").and_then(|protocol| match protocol.as_text().map(str::to_lowercase).as_deref() {

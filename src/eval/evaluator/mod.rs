@@ -313,7 +313,7 @@ fn operation(expr: &Expr) -> String {
     match &expr.kind {
         ExprKind::Call(function, _) | ExprKind::SpreadCall(function, _) => function.name().to_owned(),
         ExprKind::ProviderCall(call) => call.function.clone(),
-        ExprKind::Heat(function, _) => super::heat::name(*function).to_owned(),
+        ExprKind::Heat(function, _) => function.name().to_owned(),
         ExprKind::Attribute(_, name) => format!(".{name}"),
         ExprKind::Index(..) => "[...]".to_owned(),
         ExprKind::Splat(..) => "[*]".to_owned(),

@@ -62,39 +62,3 @@ fn query(expression: &Value, data: &Value) -> Outcome {
         yaql::Error::Failed(why) => Stop::fault(format!("fails: {why}"), "make the expression fit its data"),
     })
 }
-
-pub fn name(function: HeatFunction) -> &'static str {
-    use HeatFunction as F;
-    match function {
-        F::GetParam => "get_param",
-        F::GetResource => "get_resource",
-        F::GetAttr => "get_attr",
-        F::Condition => "condition",
-        F::ResourceFacade => "resource_facade",
-        F::If => "if",
-        F::Equals => "equals",
-        F::Not => "not",
-        F::And => "and",
-        F::Or => "or",
-        F::Contains => "contains",
-        F::StrReplace | F::StrReplaceScalars => "str_replace",
-        F::StrReplaceStrict => "str_replace_strict",
-        F::StrReplaceVeryStrict => "str_replace_vstrict",
-        F::ListJoin | F::ListJoinText => "list_join",
-        F::StrSplit => "str_split",
-        F::Split => "Fn::Split",
-        F::Select => "Fn::Select",
-        F::Base64 => "Fn::Base64",
-        F::GetAvailabilityZones => "Fn::GetAZs",
-        F::MemberListToMap => "Fn::MemberListToMap",
-        F::Digest => "digest",
-        F::Repeat => "repeat",
-        F::MapMerge => "map_merge",
-        F::MapReplace => "map_replace",
-        F::ListConcat => "list_concat",
-        F::ListConcatUnique => "list_concat_unique",
-        F::Filter => "filter",
-        F::MakeUrl => "make_url",
-        F::Yaql => "yaql",
-    }
-}

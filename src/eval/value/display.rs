@@ -3,7 +3,7 @@
 use std::fmt::{self, Debug, Display, Formatter};
 
 use super::{Data, Op, Term, Val};
-use crate::eval::{heat, operators};
+use crate::eval::operators;
 use crate::model::Type;
 
 impl Display for Val {
@@ -52,7 +52,7 @@ impl Display for Term {
             (Op::Call(function), _) => write!(out, "{}({})", function.name(), all()),
             (Op::SpreadCall(function), _) => write!(out, "{}({}...)", function.name(), all()),
             (Op::ProviderCall(name), _) => write!(out, "{name}({})", all()),
-            (Op::Heat(function), _) => write!(out, "{}({})", heat::name(*function), all()),
+            (Op::Heat(function), _) => write!(out, "{}({})", function.name(), all()),
             (Op::Conditional, [test, then, otherwise]) => {
                 write!(out, "{} ? {} : {otherwise}", closed(test), closed(then))
             }

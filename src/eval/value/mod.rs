@@ -16,6 +16,7 @@ use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use crate::model::Type;
 pub(super) use facts::Facts;
+pub use facts::digest;
 pub use number::Num;
 pub use term::{Op, Term};
 

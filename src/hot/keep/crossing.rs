@@ -59,7 +59,7 @@ impl<'a> Outward<'a> {
     }
 
     fn reading(&self, output: &str) -> Expr {
-        reads::call(Heat::GetAttr, [self.stack, Kept::ATTRIBUTE, output].map(Expr::text))
+        Expr::heat(Heat::GetAttr, [self.stack, Kept::ATTRIBUTE, output].map(Expr::text))
     }
 
     pub fn finish(self) -> (IndexMap<String, Output>, IndexMap<String, (Type, Sensitivity)>) {
@@ -120,7 +120,7 @@ impl<'a> Inward<'a> {
             // Lowering takes a reference to a resource that is switched off for a mistake. Heat gives null.
             let resource = Read::of(&read, &REFERENCES).and_then(|read| self.source.resources.get(read.name?));
             let value = match resource.and_then(|resource| resource.condition.clone()) {
-                Some(condition) => reads::call(Heat::If, [condition, read.clone(), Expr::null()]).at(read.span),
+                Some(condition) => Expr::heat(Heat::If, [condition, read.clone(), Expr::null()]).at(read.span),
                 None => read,
             };
             values.insert(name.clone(), value);
@@ -143,7 +143,7 @@ impl<'a> Inward<'a> {
                 _ => (name_for(read), format!("From {name}, which Terraform manages")),
             };
             let known = self.added.iter().find(|(_, (own, _))| own == part).map(|(name, _)| name.clone());
-            Some(reads::call(
+            Some(Expr::heat(
                 Heat::GetParam,
                 [Expr::text(known.unwrap_or_else(|| self.add(&wanted, description, part)))],
             ))
@@ -191,7 +191,7 @@ impl<'a> Inward<'a> {
                 }));
             }
             parameter.default.take_if(|_| parameter.sensitivity == Sensitivity::Secret);
-            values.insert(own.clone(), reads::call(Heat::GetParam, [Expr::text(&name)]).at(parameter.span));
+            values.insert(own.clone(), Expr::heat(Heat::GetParam, [Expr::text(&name)]).at(parameter.span));
             kept.parameters.insert(own.clone(), parameter);
             names.insert(name, own);
         }

@@ -135,10 +135,6 @@ pub fn replace(expr: &mut Expr, change: &mut impl FnMut(&Expr) -> Option<Expr>) 
     }
 }
 
-pub fn call(function: Heat, arguments: impl IntoIterator<Item = Expr>) -> Expr {
-    ExprKind::Heat(function, arguments.into_iter().collect()).into()
-}
-
 /// `wanted`, with a number after it if need be.
 pub fn free_name(wanted: &str, is_taken: impl Fn(&str) -> bool) -> String {
     let mut names = std::iter::once(wanted.to_owned()).chain((2_usize..).map(|number| format!("{wanted}_{number}")));

@@ -139,18 +139,10 @@ impl Scope<'_> {
     }
 }
 
-/// Whether this is an `if` that can remove the item or entry that it stands for.
-pub fn may_vanish(expr: &Expr) -> bool {
-    match &expr.kind {
-        ExprKind::Heat(HeatFunction::If, arguments) => arguments.len() < 3 || arguments.iter().any(may_vanish),
-        _ => false,
-    }
-}
-
 /// Gives `absent` where an `if` would remove itself.
 pub fn fill_in(expr: &Expr, absent: &Expr) -> Expr {
     match &expr.kind {
-        ExprKind::Heat(HeatFunction::If, arguments) if may_vanish(expr) => {
+        ExprKind::Heat(HeatFunction::If, arguments) if crate::eval::may_be_removed(expr) => {
             let mut filled: Vec<_> = arguments.iter().map(|argument| fill_in(argument, absent)).collect();
             filled.resize(3, absent.clone());
             Expr { kind: ExprKind::Heat(HeatFunction::If, filled), ..expr.clone() }

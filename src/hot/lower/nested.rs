@@ -99,7 +99,7 @@ impl Scope<'_> {
         // A group drops a null, and so does a computed map that lacks the entry.
         let null_is_absent = is_in_group || matches!(given.value, Operand::Lowered(_));
         let value = match &given.value {
-            Operand::Written(written) if super::expression::may_vanish(written) => {
+            Operand::Written(written) if crate::eval::may_be_removed(written) => {
                 let absent = default(self);
                 self.operand_or(&given.value, &absent)
             }

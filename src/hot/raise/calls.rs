@@ -9,7 +9,6 @@ use super::functions;
 use super::inputs::{Arguments, Shape, is_stack_name};
 use super::name_or_id::Takes;
 use super::names::is_generated;
-use super::references::is_built;
 use super::scope::{Scope, unused};
 use super::template::{self, Stage};
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Spanned};
@@ -144,7 +143,7 @@ impl Scope<'_, '_> {
             let callee = self.library.callee(&name, module, arguments);
             for (name, source) in &callee.interface.added {
                 let source = with_arguments(source, call);
-                if !source.is_closed() || source.references().any(is_built) {
+                if !source.is_closed() || source.references().any(Reference::is_built) {
                     let cause = format!(
                         "no one parameter can give `{name}` to this module, since it depends on the instance or on what is built"
                     );

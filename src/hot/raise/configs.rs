@@ -2,7 +2,7 @@
 
 use super::fields::{Fields, Properties, flag};
 use super::lookup::Lookup;
-use super::scope::{Scope, heat};
+use super::scope::Scope;
 use super::template::builtin;
 use crate::diagnostics::Code;
 use crate::model::{Expr, ExprKind, Function, HeatFunction as Heat, Reference, Repetition, Type};
@@ -91,7 +91,7 @@ impl Scope<'_, '_> {
                     if attribute.as_text() == Some("config")
                         && self.added.iter().any(|added| Some(added.name.as_str()) == name.as_text()) =>
                 {
-                    heat(Heat::GetResource, [name.clone()]).at(value.span)
+                    Expr::heat(Heat::GetResource, [name.clone()]).at(value.span)
                 }
                 _ => value,
             },

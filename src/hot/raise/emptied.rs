@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use super::flatten::span_of;
 use super::functions::Context;
 use super::names::label;
 use super::scope::Scope;
@@ -17,7 +16,7 @@ impl Repeated {
     pub fn of(module: &Module) -> Self {
         let is_data = |item: &Item| matches!(item, Item::Resource(resource) if resource.address.mode != Mode::Managed);
         let repeated = module.items.iter().filter(|item| !is_data(item) && *item.repetition() != Repetition::Once);
-        Self(repeated.map(|item| (label(item).to_owned(), span_of(item))).collect())
+        Self(repeated.map(|item| (label(item).to_owned(), item.span())).collect())
     }
 
     /// `module` has its instances now.
@@ -26,7 +25,7 @@ impl Repeated {
         if scope.inputs.fixed.is_empty() || is_explained {
             return;
         }
-        let left: HashSet<Span> = module.items.iter().map(span_of).collect();
+        let left: HashSet<Span> = module.items.iter().map(Item::span).collect();
         let emptied: Vec<_> = self.0.into_iter().filter(|(_, span)| !left.contains(span)).collect();
         for (name, span) in &emptied {
             let cause = format!("`{name}` has no instance with the values that are fixed, and is left out");

@@ -77,10 +77,6 @@ pub fn is_set(value: &Expr) -> Expr {
     }
 }
 
-fn is_empty(value: &Expr) -> bool {
-    value.is_null() || value.as_text() == Some("") || value.as_list() == Some(&[]) || value.as_map() == Some(&[])
-}
-
 impl Fields {
     pub fn new(map: Expr) -> Self {
         match map.kind {
@@ -102,7 +98,7 @@ impl Fields {
         let place = self.entries.iter().position(|entry| entry.key.as_text() == Some(name))?;
         let Entry { key, value } = self.entries.remove(place);
         let span = value.span.or(key.span);
-        Some(value.commented(key.comments).at(span)).filter(|value| !is_empty(value))
+        Some(value.commented(key.comments).at(span)).filter(|value| !value.is_blank())
     }
 
     pub fn take_or_null(&mut self, name: &str) -> Expr {
@@ -137,7 +133,7 @@ impl Fields {
             let is_idle = (OFF_BY_DEFAULT.contains(&name) && flag(Some(value.clone())).as_bool() == Some(false))
                 || (name == "power_state" && value.as_text() == Some("active"));
             match name {
-                _ if is_empty(&value) || is_idle => {}
+                _ if value.is_blank() || is_idle => {}
                 _ if HANDLING.contains(&name) => {
                     scope.note(
                         Code::Handling,

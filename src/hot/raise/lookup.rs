@@ -1,8 +1,7 @@
 //! What takes the place of a data source, or of a file that is not at hand.
 
 use super::functions::Context;
-use super::references::is_built;
-use super::scope::{Scope, heat};
+use super::scope::Scope;
 use super::table;
 use crate::catalog::{self, objects};
 use crate::diagnostics::{Code, Diagnostic, Span, StandIn};
@@ -35,7 +34,7 @@ impl Scope<'_, '_> {
 
         let cause = format!("Heat cannot look up the `{name}` of {} `{}`", lookup.type_name, lookup.label);
         let loss = Diagnostic::loss(Code::UnsupportedType, whole.span.or(span), cause).cure("make it a variable");
-        if whole.references().any(is_built) {
+        if whole.references().any(Reference::is_built) {
             let cause = format!("{}, and no parameter can tell it before the stack is built", loss.cause);
             return self.inexact(loss.span, cause, Expr::null());
         }
@@ -82,12 +81,12 @@ impl Scope<'_, '_> {
     pub fn file_as_input(&mut self, call: &Expr, path: &Expr) -> Expr {
         let cause = "Heat cannot read this file: it is not among the configuration's, or its path is computed";
         let loss = Diagnostic::loss(Code::OutsideRoot, call.span, cause).cure("pass its content as a variable");
-        if !path.is_closed() || path.references().any(is_built) {
+        if !path.is_closed() || path.references().any(Reference::is_built) {
             self.report(loss);
             return Expr::gap().at(call.span);
         }
         self.report(loss.stand_in(StandIn::FileAsInput));
         let (input, path) = self.inputs.for_file(path, call.span);
-        self.inputs.add(input, heat(HeatFunction::GetParam, [path]))
+        self.inputs.add(input, Expr::heat(HeatFunction::GetParam, [path]))
     }
 }

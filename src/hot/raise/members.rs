@@ -6,10 +6,9 @@
 use indexmap::IndexMap;
 
 use super::configs::document;
-use super::flatten::{change_all, span_of};
+use super::flatten::change_all;
 use super::lookup::{chain, follow};
 use super::names::label;
-use super::references::is_built;
 use super::scope::{Scope, unused};
 use super::template::Stage;
 use crate::diagnostics::Span;
@@ -70,7 +69,7 @@ impl Scope<'_, '_> {
             if needs_no_template(&group) {
                 continue;
             }
-            self.span = span_of(&group);
+            self.span = group.span();
             let is_taken = |name: &str| {
                 let call = Reference::Module(name.to_owned());
                 call != old && module.items.iter().any(|other| other.reference().as_ref() == Some(&call))
@@ -88,7 +87,7 @@ impl Scope<'_, '_> {
     }
 
     fn member_call(&mut self, name: &str, group: Item, outputs: IndexMap<String, Expr>, parent: &Module) -> ModuleCall {
-        let span = span_of(&group);
+        let span = group.span();
         let mut call = ModuleCall { repetition: group.repetition().clone(), ..ModuleCall::new(name, name, span) };
         let mut member = group;
         member.set_repetition(Repetition::Once);
@@ -145,7 +144,7 @@ impl Hoister<'_, '_, '_> {
     fn hoisted(&mut self, value: Expr) -> Expr {
         let (span, comments) = (value.span, value.comments.clone());
         let is_outside = |part: &Expr| match &part.kind {
-            ExprKind::Reference(read) => is_built(read) || matches!(read, Reference::Input(_)),
+            ExprKind::Reference(read) => read.is_built() || matches!(read, Reference::Input(_)),
             ExprKind::Heat(HeatFunction::GetParam, _) | ExprKind::ProviderCall(_) => true,
             _ => false,
         };
@@ -227,7 +226,8 @@ impl Hoister<'_, '_, '_> {
             _ => false,
         };
         let sensitivity = if value.references().any(is_secret) { Sensitivity::Secret } else { Sensitivity::Plain };
-        let read = value.descendants().find(|part| part.root_reference().is_some_and(is_built)).unwrap_or(value);
+        let read =
+            value.descendants().find(|part| part.root_reference().is_some_and(Reference::is_built)).unwrap_or(value);
         let (start, path) = chain(read);
         let stem = match (&start.kind, super::lookup::Lookup::of(start)) {
             (_, Some(lookup)) => lookup.label,

@@ -343,7 +343,7 @@ pub fn resolve(scope: &mut Scope, module: &mut Module) -> HashMap<String, Takes>
     }
     let passed_on = if finder.scope.inputs.is_root { HashMap::new() } else { only_in_places(module, &uses) };
     for item in &mut module.items {
-        finder.scope.span = super::flatten::span_of(item);
+        finder.scope.span = item.span();
         visit(item, &uses, &mut |value, takes| match takes {
             Takes::NameOrId(_) => value,
             Takes::FloatingIp => leaves(value, &mut |leaf| finder.floating_ip(leaf, &passed_on)),

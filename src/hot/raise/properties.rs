@@ -5,7 +5,7 @@
 
 use super::fields::is_set;
 use super::functions;
-use super::scope::{Scope, heat};
+use super::scope::Scope;
 use super::simplify::simplify;
 use super::table::fields_of;
 use crate::diagnostics::Code;
@@ -119,11 +119,11 @@ impl Scope<'_, '_> {
             }
             (Shape::List(Some(_)), ExprKind::Call(Function::Concat, lists)) => {
                 let lists: Vec<Expr> = lists.iter().filter_map(|list| self.optional(list.clone(), property)).collect();
-                return heat(Heat::ListConcat, [Expr::list(lists)]);
+                return Expr::heat(Heat::ListConcat, [Expr::list(lists)]);
             }
             (Shape::List(Some(_)), ExprKind::For(each)) if self.only_copies(each, property) => each.source.clone(),
             (Shape::List(Some(_)), ExprKind::For(each)) if has_null_field(&each.value) => {
-                return heat(Heat::Yaql, [Expr::text(WITHOUT_NULLS), functions::express(&value, self)]);
+                return Expr::heat(Heat::Yaql, [Expr::text(WITHOUT_NULLS), functions::express(&value, self)]);
             }
             (Shape::Text, ExprKind::Number(_)) => simplify(value.through(Function::ToString)),
             (Shape::Text, _) if value.ty() == Type::Bool => value.through(Function::ToString),
@@ -174,13 +174,13 @@ fn choice(condition: Expr, then: Option<Expr>, otherwise: Option<Expr>) -> Optio
     match (condition.as_bool(), then, otherwise) {
         (Some(true), then, _) => then,
         (Some(false), _, otherwise) => otherwise,
-        (None, Some(then), otherwise) => Some(heat(Heat::If, [condition, then].into_iter().chain(otherwise))),
+        (None, Some(then), otherwise) => Some(Expr::heat(Heat::If, [condition, then].into_iter().chain(otherwise))),
         (None, None, otherwise) => {
             let opposite = match &condition.kind {
                 ExprKind::Heat(Heat::Not, inner) => inner.first()?.clone(),
-                _ => heat(Heat::Not, [condition]),
+                _ => Expr::heat(Heat::Not, [condition]),
             };
-            Some(heat(Heat::If, [opposite, otherwise?]))
+            Some(Expr::heat(Heat::If, [opposite, otherwise?]))
         }
     }
 }

@@ -9,7 +9,7 @@ use super::attributes::{rebuilt, whole_fixed_ips};
 use super::collections::bind;
 use super::lookup::{Lookup, chain, follow};
 use super::members::switched_size;
-use super::scope::{Scope, heat};
+use super::scope::Scope;
 use super::simplify::{amount, counted};
 use crate::diagnostics::{Code, Diagnostic, Span};
 use crate::model::{BinaryOp, Expr, ExprKind, For, Function, HeatFunction as Heat, Item, Reference, Repetition, Type};
@@ -18,10 +18,6 @@ use crate::raising::guards::assuming;
 
 /// Bounds a chain of attributes that each repeat an argument. Only a configuration with a cycle gets that far.
 const MOST_DEPTH: usize = 400;
-
-pub fn is_built(reference: &Reference) -> bool {
-    matches!(reference, Reference::Resource(_) | Reference::Module(_))
-}
 
 impl Scope<'_, '_> {
     pub fn resolve(&mut self, expr: Expr) -> Expr {
@@ -77,7 +73,7 @@ impl Scope<'_, '_> {
         if let Some(lookup) = Lookup::of(start) {
             return Some(self.looked_up(start, lookup, &path, expr.span));
         }
-        let reference = start.as_reference().filter(|reference| is_built(reference))?;
+        let reference = start.as_reference().filter(|reference| reference.is_built())?;
         let Some(item) = self.items.get(reference).map(Rc::clone) else { return Some(Expr::gap()) };
         let path: Vec<Expr> = path.into_iter().map(|key| self.translate(key)).collect();
         let (key, path) = path.split_at(usize::from(self.group_size(reference).is_some()).min(path.len()));
@@ -235,14 +231,14 @@ impl Scope<'_, '_> {
         let attribute = path.first()?.as_text()?;
         let is_id = attribute == "id" && matches!(reference, Reference::Resource(_));
         let arguments = match member.as_slice() {
-            [] if is_id && !is_group => return Some(heat(Heat::GetResource, [name])),
+            [] if is_id && !is_group => return Some(Expr::heat(Heat::GetResource, [name])),
             [] if is_id => vec![Expr::text("refs")],
             [] => path.iter().map(|key| super::functions::express(key, self)).collect(),
             [index] if is_group && is_id => vec![Expr::text(format!("resource.{}", index.as_integer()?))],
             [index] if is_group => vec![Expr::text(format!("resource.{}.{attribute}", index.as_integer()?))],
             _ => return None,
         };
-        Some(heat(Heat::GetAttr, std::iter::once(name).chain(arguments)))
+        Some(Expr::heat(Heat::GetAttr, std::iter::once(name).chain(arguments)))
     }
 }
 
@@ -261,9 +257,9 @@ fn splat(group: Reference, path: &[Expr], item: Type) -> Expr {
 fn cancelled(expr: Expr) -> Expr {
     let original = match &expr.kind {
         ExprKind::Call(Function::ToString, number) => match number.first().map(|number| &number.kind) {
-            Some(ExprKind::Call(Function::ToNumber, text)) => {
-                text.first().filter(|text| text.root_reference().is_some_and(is_built) && text.ty().is_text())
-            }
+            Some(ExprKind::Call(Function::ToNumber, text)) => text
+                .first()
+                .filter(|text| text.root_reference().is_some_and(Reference::is_built) && text.ty().is_text()),
             _ => None,
         },
         ExprKind::Call(Function::One, list) => match list.first().and_then(Expr::as_list) {
@@ -274,7 +270,7 @@ fn cancelled(expr: Expr) -> Expr {
             (ExprKind::Binary(BinaryOp::NotEqual, left, empty), ExprKind::Conditional(_, _, raw))
                 if left == filled
                     && (empty.as_text() == Some("") || empty.as_integer() == Some(0))
-                    && raw.root_reference().is_some_and(is_built)
+                    && raw.root_reference().is_some_and(Reference::is_built)
                     && **filled == raw.clone().or_else(Expr::clone(empty)) =>
             {
                 Some(&**raw)

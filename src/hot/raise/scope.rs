@@ -8,7 +8,6 @@ use indexmap::IndexMap;
 use super::calls::{Callee, Library};
 use super::functions::{self, Context};
 use super::inputs::Inputs;
-use super::references::is_built;
 use super::simplify::constant;
 use crate::diagnostics::{Diagnostic, Diagnostics, Span};
 use crate::hot::template;
@@ -57,12 +56,8 @@ pub struct Added {
     resource: Option<template::Resource>,
 }
 
-pub fn heat(function: HeatFunction, arguments: impl IntoIterator<Item = Expr>) -> Expr {
-    ExprKind::Heat(function, arguments.into_iter().collect()).into()
-}
-
 pub fn get_param(name: &str) -> Expr {
-    heat(HeatFunction::GetParam, [Expr::text(name)])
+    Expr::heat(HeatFunction::GetParam, [Expr::text(name)])
 }
 
 impl<'a, 'stack> Scope<'a, 'stack> {
@@ -148,7 +143,7 @@ impl<'a, 'stack> Scope<'a, 'stack> {
 
     /// The HOT form of a condition, if Heat's conditions can say it.
     pub fn condition(&mut self, test: &Expr) -> Option<Expr> {
-        if test.references().any(is_built) {
+        if test.references().any(Reference::is_built) {
             return None;
         }
         let test = self.resolve(test.clone());
@@ -156,7 +151,7 @@ impl<'a, 'stack> Scope<'a, 'stack> {
     }
 
     pub fn resolved_condition(&mut self, test: &Expr) -> Option<Expr> {
-        (!test.references().any(is_built)).then(|| functions::condition(test, self))?
+        (!test.references().any(Reference::is_built)).then(|| functions::condition(test, self))?
     }
 }
 

@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use super::calls::{Callee, Interface, Library, OutputPort};
 use super::collections::bind;
 use super::emptied::Repeated;
-use super::flatten::{self, change_all, span_of};
+use super::flatten::{self, change_all};
 use super::functions::{self, Context};
 use super::inputs::{Arguments, can_be_constrained};
 use super::members::switched_size;
@@ -154,7 +154,7 @@ impl Scope<'_, '_> {
     }
 
     fn item(&mut self, item: &Item) -> Resource {
-        let span = span_of(item);
+        let span = item.span();
         self.enter(item.reference().and_then(|own| self.names.get(&own).cloned()).unwrap_or_default(), span);
         let mut own = item.clone();
         let comments = flatten::comments(&mut own).map(std::mem::take).unwrap_or_default();
@@ -204,7 +204,7 @@ impl Scope<'_, '_> {
             Item::Call(call) => self.call(call),
             Item::Local(_) | Item::Gap(_) => None,
         };
-        definition.unwrap_or_else(|| unconverted(span_of(item)))
+        definition.unwrap_or_else(|| unconverted(item.span()))
     }
 
     fn group(&mut self, mut member: Item, count: &Expr) -> Definition {
@@ -305,7 +305,7 @@ fn expressions(template: &Template) -> impl Iterator<Item = &Expr> {
 
 /// In Terraform they are a remark that stands before all that its file declares.
 fn opening_comments(module: &Module) -> &[String] {
-    let declared = module.items.iter().map(span_of).chain(module.inputs.iter().map(|input| input.span));
+    let declared = module.items.iter().map(Item::span).chain(module.inputs.iter().map(|input| input.span));
     let declared: Vec<Span> = declared.chain(module.outputs.iter().map(|output| output.span)).collect();
     let opens_file = |remark: &&Spanned<Comments>| {
         let is_code = remark.value.iter().any(|line| line.trim_end().ends_with(['{', '}']));

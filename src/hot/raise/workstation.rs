@@ -2,7 +2,6 @@
 
 use super::functions::Context;
 use super::order::redirect;
-use super::references::is_built;
 use super::scope::Scope;
 use crate::diagnostics::{Code, Diagnostic, StandIn};
 use crate::model::{Expr, ExprKind, Item, Mode, Module, Reference, Repetition, Resource};
@@ -60,7 +59,7 @@ pub fn remove_unread(module: &mut Module, candidates: &[Reference]) {
         item.reference().filter(|own| candidates.contains(own) && is_unread(module, own)).map(|own| (place, own))
     }) {
         let item = module.items.remove(place);
-        let needs = super::flatten::needs(&item).filter(|read| is_built(read) || matches!(read, Reference::Local(_)));
+        let needs = super::flatten::needs(&item).filter(|read| read.is_built() || matches!(read, Reference::Local(_)));
         redirect(&mut module.items, &own, &needs.cloned().collect::<Vec<_>>());
     }
 }

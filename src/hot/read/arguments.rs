@@ -29,10 +29,6 @@ impl Fault {
     }
 }
 
-pub fn call(function: Heat, arguments: impl IntoIterator<Item = Expr>) -> Expr {
-    ExprKind::Heat(function, arguments.into_iter().collect()).into()
-}
-
 /// Whether a function gives the value, so that its shape is not known yet.
 pub fn is_computed(expr: &Expr) -> bool {
     use ExprKind::{Bool, List, Map, Null, Number, Text};
@@ -43,7 +39,7 @@ pub fn is_computed(expr: &Expr) -> bool {
 pub fn condition(written: Expr) -> Result<Expr, Fault> {
     let span = written.span;
     match &written.kind {
-        ExprKind::Text(_) => Ok(call(Heat::Condition, [written]).at(span)),
+        ExprKind::Text(_) => Ok(Expr::heat(Heat::Condition, [written]).at(span)),
         ExprKind::Null => Ok(Expr::bool(true).at(span)),
         ExprKind::Number(_) | ExprKind::List(_) | ExprKind::Map(_) => {
             let error = Diagnostic::error(Code::BadArguments, span, "this is not a condition")
@@ -141,8 +137,10 @@ impl Call {
         }
         let items = self.items(if is_late { Stage::Evaluate } else { Stage::Parse }, least, most)?;
         Ok(match function {
-            Heat::And | Heat::Or => call(function, items.into_iter().map(condition).collect::<Result<Vec<_>, _>>()?),
-            _ => call(function, items),
+            Heat::And | Heat::Or => {
+                Expr::heat(function, items.into_iter().map(condition).collect::<Result<Vec<_>, _>>()?)
+            }
+            _ => Expr::heat(function, items),
         })
     }
 }
@@ -153,21 +151,24 @@ impl Reader<'_, '_> {
         let version = self.version;
         let count = this.written.as_list().map(<[Expr]>::len);
         Ok(match function.form {
-            Form::Whole(function) => call(function, [this.written]),
+            Form::Whole(function) => Expr::heat(function, [this.written]),
             // Heat never looks past the index.
             Form::Listed(Heat::StrSplit, ..) if count > Some(3) => {
-                call(Heat::StrSplit, this.items(Stage::Evaluate, 2, usize::MAX)?.into_iter().take(3))
+                Expr::heat(Heat::StrSplit, this.items(Stage::Evaluate, 2, usize::MAX)?.into_iter().take(3))
             }
             Form::Listed(function, least, most) => this.listed(function, least, most)?,
             Form::GetParam => {
                 let arguments = this.written.as_list().map_or_else(|| vec![this.written.clone()], <[Expr]>::to_vec);
                 this.name(arguments.first().cloned().unwrap_or_else(Expr::null))?;
-                call(Heat::GetParam, arguments)
+                Expr::heat(Heat::GetParam, arguments)
             }
-            Form::GetResource => call(Heat::GetResource, [this.name(this.written.clone())?]),
+            Form::GetResource => Expr::heat(Heat::GetResource, [this.name(this.written.clone())?]),
             Form::Ref => {
                 let is_resource = this.written.as_text().is_some_and(|name| self.resource_node(name).is_some());
-                call(if is_resource { Heat::GetResource } else { Heat::GetParam }, [this.name(this.written.clone())?])
+                Expr::heat(
+                    if is_resource { Heat::GetResource } else { Heat::GetParam },
+                    [this.name(this.written.clone())?],
+                )
             }
             Form::GetAttr if count == Some(1) && version < Version::Liberty => {
                 return Err(this.too_early(Stage::Parse, "a resource without an attribute", Version::Liberty));
@@ -184,7 +185,7 @@ impl Reader<'_, '_> {
             }
             Form::If => this.listed(Heat::If, if version < Version::Wallaby { 3 } else { 2 }, 3)?,
             Form::Not if this.written.is_null() => return Err(this.fault(Stage::Parse, "needs a condition")),
-            Form::Not => call(Heat::Not, [condition(this.written)?]),
+            Form::Not => Expr::heat(Heat::Not, [condition(this.written)?]),
             Form::ListJoin if version >= Version::Liberty => this.listed(Heat::ListJoin, 2, usize::MAX)?,
             Form::ListJoin if count > Some(2) => {
                 return Err(this.too_early(Stage::Parse, "several lists", Version::Liberty));
@@ -193,34 +194,34 @@ impl Reader<'_, '_> {
             Form::Replace(function) => {
                 let arguments = [this.keyed("template")?, this.map(Stage::Parse, "params", this.keyed("params")?)?];
                 self.warn_of_ignored_keys(&this, &["template", "params"]);
-                call(if version < Version::Liberty { Heat::StrReplaceScalars } else { function }, arguments)
+                Expr::heat(if version < Version::Liberty { Heat::StrReplaceScalars } else { function }, arguments)
             }
             Form::ReplaceListed => {
                 let mut arguments = this.items(Stage::Parse, 2, 2)?;
                 let params = this.map(Stage::Parse, "params", arguments.remove(0))?;
-                call(Heat::StrReplaceScalars, arguments.into_iter().chain([params]))
+                Expr::heat(Heat::StrReplaceScalars, arguments.into_iter().chain([params]))
             }
             Form::Repeat => self.repeat(&this)?,
             Form::Yaql => {
                 let expression = this.keyed("expression")?;
                 this.only_keys(Stage::Parse, &["expression", "data"])?;
                 let no_data = || Expr::from(ExprKind::Map(Vec::new())).at(name_span);
-                call(Heat::Yaql, [expression, this.optional("data").unwrap_or_else(no_data)])
+                Expr::heat(Heat::Yaql, [expression, this.optional("data").unwrap_or_else(no_data)])
             }
             Form::MakeUrl if this.written.as_map().is_none() => {
                 return Err(this.fault(Stage::Validate, "takes a map of arguments"));
             }
             Form::MakeUrl => {
                 this.only_keys(Stage::Validate, &URL_PARTS)?;
-                call(Heat::MakeUrl, [this.written])
+                Expr::heat(Heat::MakeUrl, [this.written])
             }
             Form::Facade(keys) => {
                 let found = keys.iter().zip(FACADE_KEYS).find(|(key, _)| this.written.as_text() == Some(key));
                 let (_, key) =
                     found.ok_or_else(|| this.fault(Stage::Parse, &format!("takes one of `{}`", keys.join("`, `"))))?;
-                call(Heat::ResourceFacade, [Expr::text(key).at(this.written.span)])
+                Expr::heat(Heat::ResourceFacade, [Expr::text(key).at(this.written.span)])
             }
-            Form::AvailabilityZones => call(Heat::GetAvailabilityZones, []),
+            Form::AvailabilityZones => Expr::heat(Heat::GetAvailabilityZones, []),
         })
     }
 
@@ -241,11 +242,11 @@ impl Reader<'_, '_> {
             && arguments.get(1).and_then(Expr::as_text).is_some_and(is_per_member)
         {
             let path = arguments.split_off(2);
-            let values = call(Heat::GetAttr, arguments).at(this.written.span);
+            let values = Expr::heat(Heat::GetAttr, arguments).at(this.written.span);
             let step = |base: Expr, key| base.index(key).at(this.written.span);
             return Ok(path.into_iter().fold(values, step).try_or(Expr::null().at(this.written.span)));
         }
-        Ok(call(Heat::GetAttr, arguments))
+        Ok(Expr::heat(Heat::GetAttr, arguments))
     }
 
     fn repeat(&mut self, this: &Call) -> Result<Expr, Fault> {
@@ -263,7 +264,7 @@ impl Reader<'_, '_> {
         if permutations.as_bool().is_none() {
             return Err(this.fault(Stage::Parse, "needs a plain `true` or `false` as its `permutations`"));
         }
-        Ok(call(Heat::Repeat, [for_each, template, permutations]))
+        Ok(Expr::heat(Heat::Repeat, [for_each, template, permutations]))
     }
 
     fn warn_of_ignored_keys(&mut self, this: &Call, known: &[&str]) {

@@ -109,7 +109,7 @@ impl Reader<'_, '_> {
     fn branches(&mut self, items: &[Node]) -> Expr {
         let Some((test, branches)) = items.split_first() else { return Expr::list([]) };
         let holds = self.condition(test);
-        let fails = arguments::call(HeatFunction::Not, [holds.clone()]).at(test.span);
+        let fails = Expr::heat(HeatFunction::Not, [holds.clone()]).at(test.span);
         let mut parsed = vec![holds.clone().commented(test.comments.clone())];
         for (index, branch) in branches.iter().enumerate() {
             self.guards.parsed_if.push(if index == 0 { holds.clone() } else { fails.clone() });

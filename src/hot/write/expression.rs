@@ -86,12 +86,13 @@ impl Printer<'_> {
     }
 
     fn function(&mut self, function: Heat, arguments: &[Expr], span: Span, place: Place) -> Node {
-        let Some(name) = name(function) else {
+        let name = function.name();
+        if matches!(function, Heat::Condition | Heat::Base64) {
             return match (function, arguments) {
                 (Heat::Condition | Heat::Base64, [only]) => self.expression(only, place),
                 _ => self.unconverted(span),
             };
-        };
+        }
         let since =
             |place| named(name).and_then(|row| if place == Place::Value { row.in_values } else { row.in_conditions });
         let Some(since) = since(place) else { return self.unconverted(span) };
@@ -151,41 +152,6 @@ fn unnamed(text: &Expr, place: Place) -> Expr {
         Place::Value => call(Heat::ListJoinText, [Expr::text(""), Expr::list([text.clone()])], text.span),
         Place::Condition => call(Heat::Yaql, [Expr::text("$.data"), text.clone()], text.span),
     }
-}
-
-/// `None` for what is no call. Only a template that was read has the functions of the first versions.
-fn name(function: Heat) -> Option<&'static str> {
-    Some(match function {
-        Heat::GetParam => "get_param",
-        Heat::GetResource => "get_resource",
-        Heat::GetAttr => "get_attr",
-        Heat::ResourceFacade => "resource_facade",
-        Heat::If => "if",
-        Heat::Equals => "equals",
-        Heat::Not => "not",
-        Heat::And => "and",
-        Heat::Or => "or",
-        Heat::Contains => "contains",
-        Heat::StrReplace | Heat::StrReplaceScalars => "str_replace",
-        Heat::StrReplaceStrict => "str_replace_strict",
-        Heat::StrReplaceVeryStrict => "str_replace_vstrict",
-        Heat::ListJoin | Heat::ListJoinText => "list_join",
-        Heat::StrSplit => "str_split",
-        Heat::Digest => "digest",
-        Heat::Repeat => "repeat",
-        Heat::MapMerge => "map_merge",
-        Heat::MapReplace => "map_replace",
-        Heat::ListConcat => "list_concat",
-        Heat::ListConcatUnique => "list_concat_unique",
-        Heat::Filter => "filter",
-        Heat::MakeUrl => "make_url",
-        Heat::Yaql => "yaql",
-        Heat::Split => "Fn::Split",
-        Heat::Select => "Fn::Select",
-        Heat::GetAvailabilityZones => "Fn::GetAZs",
-        Heat::MemberListToMap => "Fn::MemberListToMap",
-        Heat::Condition | Heat::Base64 => return None,
-    })
 }
 
 /// A use of a function that came later than the function.

@@ -9,12 +9,7 @@ use crate::hot::read::recognise::VERSION_KEY;
 use crate::hot::read::version;
 use crate::hot::template::{Constraint, Output, Parameter, ParameterGroup, Resource, Rule, Template, Version};
 use crate::model::{Expr, Number, Sensitivity, Value};
-use crate::yaml::write::{Kind, Layout, Node, document};
-
-/// The entries that have a value.
-fn present<const N: usize>(entries: [(&str, Option<Node>); N]) -> Vec<(String, Node)> {
-    entries.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect()
-}
+use crate::yaml::write::{Kind, Layout, Node, document, present};
 
 fn text(text: Option<&String>) -> Option<Node> {
     text.map(|text| Node::text(text))

@@ -77,7 +77,7 @@ fn template(body: &str) -> Bundle {
 }
 
 fn awkward_values() -> Vec<Value> {
-    let mut awkward = Awkward(2);
+    let mut awkward = Awkward(fastrand::Rng::with_seed(2));
     (0..1500).map(|_| awkward.value(3)).collect()
 }
 

@@ -18,7 +18,7 @@ use super::Raising;
 use super::collections::size;
 use super::lookup::Lookup;
 use super::simplify::{Simplifier, simplify};
-use crate::diagnostics::{Code, Span};
+use crate::diagnostics::Code;
 use crate::model::{BodyItem, Expr, ExprKind, Function, Item, Local, Mode, Module, Reference, Repetition, Resource};
 
 /// Bounds on one expression once its locals are written out. A few locals that double each other would fill the memory.
@@ -72,7 +72,7 @@ pub fn flatten<F: Flattening>(scope: &mut F, module: &mut Module) -> Vec<Local> 
         let (Some(item), Some(slot)) = (module.items.get(place), done.get_mut(place)) else { continue };
         let Some(reference) = item.reference() else { continue };
         let mut item = item.clone();
-        *scope.place() = span_of(&item);
+        *scope.place() = item.span();
         let waits = definitions.write_out(scope, &mut item, module);
         let value = match item {
             Item::Local(local) => {
@@ -97,15 +97,6 @@ pub fn flatten<F: Flattening>(scope: &mut F, module: &mut Module) -> Vec<Local> 
     }
     module.items = done.concat();
     locals
-}
-
-pub fn span_of(item: &Item) -> Span {
-    match item {
-        Item::Local(local) => local.span,
-        Item::Resource(resource) => resource.span,
-        Item::Call(call) => call.span,
-        Item::Gap(gap) => gap.span,
-    }
 }
 
 /// Changes each of an item's expressions.

@@ -90,8 +90,7 @@ impl Follower<'_, '_> {
             ExprKind::Call(Function::FileSet, arguments) => self.file_set(arguments),
             ExprKind::Call(function, arguments) => {
                 let passes_on = matches!(function, Function::PathExpand | Function::AbsPath);
-                let reads = function.name().starts_with("file") || *function == Function::TemplateFile;
-                let first = if reads {
+                let first = if function.reads_files() {
                     Use::Path
                 } else if passes_on {
                     known

@@ -6,7 +6,6 @@ use crate::diagnostics::{Code, Diagnostic, Diagnostics, Span, StandIn};
 use crate::model::{
     Expr, Function, Item, Mode, Module, ModuleSource, Provisioner, Repetition, Resource, Stack, StateChangeKind,
 };
-use crate::raising::flatten::span_of;
 use crate::raising::inputs::{Arguments, Inputs};
 
 /// Outside China, where it is 50.
@@ -123,7 +122,7 @@ fn instances(module: &Module, arguments: &Arguments, diagnostics: &mut Diagnosti
             Repetition::ForEach(source) => source.clone().through(Function::Length),
             Repetition::Once | Repetition::Enabled(_) => return None,
         };
-        (Expr::from(inputs.known(&count)).as_integer()? > MOST_INSTANCES).then(|| span_of(item))
+        (Expr::from(inputs.known(&count)).as_integer()? > MOST_INSTANCES).then(|| item.span())
     };
     diagnostics.extend(module.items.iter().filter_map(excess).map(|span| {
         let cause = format!("this has more than the {MOST_INSTANCES} instances that RFS takes");

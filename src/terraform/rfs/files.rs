@@ -26,12 +26,8 @@ pub fn inline(stack: &mut Stack, files: &dyn Files, diagnostics: &mut Diagnostic
     }
 }
 
-fn reads_files(function: Function) -> bool {
-    function.name().starts_with("file") || function == Function::TemplateFile
-}
-
 fn is_refused(function: Function) -> bool {
-    reads_files(function)
+    function.reads_files()
         || matches!(function, Function::AbsPath | Function::BaseName | Function::DirName | Function::PathExpand)
 }
 
@@ -68,7 +64,7 @@ impl Inliner<'_> {
             return constant(call).map(Expr::from);
         }
         let ExprKind::Call(_, arguments) = &call.kind else { return None };
-        let (path, rest) = arguments.split_first().filter(|_| reads_files(function))?;
+        let (path, rest) = arguments.split_first().filter(|_| function.reads_files())?;
         let path = Some(names::clean(&constant_path(path, &self.home)?)).filter(|path| names::is_relative(path))?;
         let rest = rest.iter().map(|argument| constant(argument).map(Expr::from)).collect::<Option<Vec<_>>>()?;
         let evaluate = |call: Expr| eval::evaluate(&call, self.outside).ok().filter(Value::is_known);

@@ -30,7 +30,7 @@ impl Printer<'_> {
             _ => false,
         };
         for run in module.items.chunk_by(share_a_block) {
-            blocks.extend(run.iter().map(span_of).zip(self.items(run, location)));
+            blocks.extend(run.iter().map(Item::span).zip(self.items(run, location)));
         }
         blocks.sort_by_key(|(span, _)| (span.file, span.range().start));
 
@@ -42,15 +42,6 @@ impl Printer<'_> {
             files.insert(MAIN_FILE.to_owned(), vec![Doc::EMPTY]);
         }
         files
-    }
-}
-
-fn span_of(item: &Item) -> Span {
-    match item {
-        Item::Local(local) => local.span,
-        Item::Resource(resource) => resource.span,
-        Item::Call(call) => call.span,
-        Item::Gap(gap) => gap.span,
     }
 }
 

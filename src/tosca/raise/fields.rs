@@ -43,10 +43,6 @@ pub fn spelt(value: &Expr) -> Option<String> {
     value.as_bool().map(|flag| flag.to_string()).or_else(|| Some(Expr::template([value.clone()]).as_text()?.to_owned()))
 }
 
-pub fn is_empty(value: &Expr) -> bool {
-    value.is_null() || value.as_text() == Some("") || value.as_list() == Some(&[]) || value.as_map() == Some(&[])
-}
-
 impl Fields {
     pub fn of(resource: &Resource) -> Self {
         let granted = if let Repetition::Enabled(condition) = &resource.repetition { Some(condition) } else { None };
@@ -63,7 +59,7 @@ impl Fields {
             .iter()
             .find(|entry| entry.key.as_text() == Some(name))
             .map(|entry| &entry.value)
-            .filter(|value| !is_empty(value))
+            .filter(|value| !value.is_blank())
     }
 
     pub fn put(&mut self, name: &str, value: Expr) {
@@ -79,7 +75,7 @@ impl Fields {
         let place = self.entries.iter().position(|entry| entry.key.as_text() == Some(path))?;
         let Entry { key, value } = self.entries.remove(place);
         let span = value.span.or(key.span);
-        Some(value.commented(key.comments).at(span)).filter(|value| !is_empty(value))
+        Some(value.commented(key.comments).at(span)).filter(|value| !value.is_blank())
     }
 
     /// Each block of this name.
@@ -98,7 +94,7 @@ impl Fields {
     }
 
     pub fn finish(self, scope: &mut Scope, owner: &str) {
-        for Entry { key, value } in self.entries.into_iter().filter(|entry| !is_empty(&entry.value)) {
+        for Entry { key, value } in self.entries.into_iter().filter(|entry| !entry.value.is_blank()) {
             let (name, span) = (key.as_text().unwrap_or_default(), key.span.or(self.span));
             match name {
                 _ if spelt(&value).is_some_and(|value| DEFAULTS.contains(&(name, &value))) => {}

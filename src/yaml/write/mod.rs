@@ -205,3 +205,8 @@ impl Page {
         true
     }
 }
+
+/// The entries that have a value.
+pub fn present<'a>(entries: impl IntoIterator<Item = (&'a str, Option<Node>)>) -> Vec<(String, Node)> {
+    entries.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect()
+}

@@ -14,33 +14,28 @@ const KEYS: [&str; 8] = ["get_param", "get_file", "type", "if", "Ref", "Fn::Join
 const FLOATS: [f64; 6] = [2.0, 0.1, -1.5, 1e-7, 1e21, 1.5e20];
 
 /// Values made of all that has a meaning in YAML or to Heat.
-pub struct Awkward(pub u64);
+pub struct Awkward(pub fastrand::Rng);
 
 impl Awkward {
-    fn below(&mut self, bound: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (self.0 >> 33) as usize % bound
-    }
-
     pub fn text(&mut self) -> String {
-        (0..self.below(6)).map(|_| PIECES[self.below(PIECES.len())]).collect()
+        (0..self.0.usize(..6)).map(|_| PIECES[self.0.usize(..PIECES.len())]).collect()
     }
 
     fn key(&mut self) -> String {
-        match self.below(40) {
+        match self.0.usize(..40) {
             0 => "long ".repeat(300),
-            1..12 => KEYS[self.below(KEYS.len())].to_owned(),
+            1..12 => KEYS[self.0.usize(..KEYS.len())].to_owned(),
             _ => self.text(),
         }
     }
 
     pub fn value(&mut self, depth: usize) -> Value {
-        match self.below(if depth == 0 { 8 } else { 14 }) {
-            0 => [Value::Null, Value::Bool(true), Value::from(-7)][self.below(3)].clone(),
-            1 => Value::Number(Number::Float(FLOATS[self.below(FLOATS.len())])),
+        match self.0.usize(..if depth == 0 { 8 } else { 14 }) {
+            0 => [Value::Null, Value::Bool(true), Value::from(-7)][self.0.usize(..3)].clone(),
+            1 => Value::Number(Number::Float(FLOATS[self.0.usize(..FLOATS.len())])),
             2..8 => Value::Text(self.text()),
-            8..11 => Value::List((0..self.below(4)).map(|_| self.value(depth - 1)).collect()),
-            _ => Value::Map((0..self.below(4)).map(|_| (self.key(), self.value(depth - 1))).collect()),
+            8..11 => Value::List((0..self.0.usize(..4)).map(|_| self.value(depth - 1)).collect()),
+            _ => Value::Map((0..self.0.usize(..4)).map(|_| (self.key(), self.value(depth - 1))).collect()),
         }
     }
 
@@ -50,14 +45,14 @@ impl Awkward {
             Value::Map(entries) => Node::map(entries.iter().map(|(key, value)| (key, self.node(value)))),
             scalar => scalar.into(),
         };
-        let comments: Vec<_> = (6..self.below(8)).map(|_| self.text()).collect();
-        node.laid_out([Layout::Block, Layout::Spaced, Layout::Inline][self.below(3)]).commented(&comments)
+        let comments: Vec<_> = (6..self.0.usize(..8)).map(|_| self.text()).collect();
+        node.laid_out([Layout::Block, Layout::Spaced, Layout::Inline][self.0.usize(..3)]).commented(&comments)
     }
 }
 
 #[test]
 fn any_value_is_read_back_in_any_layout() {
-    let mut awkward = Awkward(1);
+    let mut awkward = Awkward(fastrand::Rng::with_seed(1));
     for _ in 0..5000 {
         let value = awkward.value(3);
         let text = document(&[awkward.text()], &[("top".to_owned(), awkward.node(&value))], Layout::Block);

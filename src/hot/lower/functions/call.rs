@@ -17,7 +17,7 @@ pub(super) struct Call<'a> {
 
 impl<'a> Call<'a> {
     pub fn new(function: HeatFunction, span: Span, context: &'a mut dyn Context) -> Self {
-        Self::named(&format!("`{}`", name_of(function)), span, context)
+        Self::named(&format!("`{}`", function.name()), span, context)
     }
 
     pub fn named(name: &str, span: Span, context: &'a mut dyn Context) -> Self {
@@ -121,41 +121,5 @@ impl<'a> Call<'a> {
         let ty = value.ty();
         // A local is evaluated whatever the guard.
         if self.guard.as_bool() == Some(true) { self.context.share(wanted, value).typed(ty) } else { value }
-    }
-}
-
-fn name_of(function: HeatFunction) -> &'static str {
-    use HeatFunction as H;
-    match function {
-        H::GetParam => "get_param",
-        H::GetResource => "get_resource",
-        H::GetAttr => "get_attr",
-        H::Condition => "condition",
-        H::ResourceFacade => "resource_facade",
-        H::If => "if",
-        H::Equals => "equals",
-        H::Not => "not",
-        H::And => "and",
-        H::Or => "or",
-        H::Contains => "contains",
-        H::StrReplace | H::StrReplaceScalars => "str_replace",
-        H::StrReplaceStrict => "str_replace_strict",
-        H::StrReplaceVeryStrict => "str_replace_vstrict",
-        H::ListJoin | H::ListJoinText => "list_join",
-        H::StrSplit => "str_split",
-        H::Split => "Fn::Split",
-        H::Select => "Fn::Select",
-        H::Base64 => "Fn::Base64",
-        H::GetAvailabilityZones => "Fn::GetAZs",
-        H::MemberListToMap => "Fn::MemberListToMap",
-        H::Digest => "digest",
-        H::Repeat => "repeat",
-        H::MapMerge => "map_merge",
-        H::MapReplace => "map_replace",
-        H::ListConcat => "list_concat",
-        H::ListConcatUnique => "list_concat_unique",
-        H::Filter => "filter",
-        H::MakeUrl => "make_url",
-        H::Yaql => "yaql",
     }
 }

@@ -4,7 +4,6 @@ use super::Structure;
 use crate::catalog::neutron::SUBNET_ROUTE;
 use crate::catalog::objects;
 use crate::hot::lower::attributes::Query;
-use crate::hot::lower::expression::may_vanish;
 use crate::hot::lower::properties::Operand;
 use crate::hot::lower::resource::{Built, Subject};
 use crate::hot::lower::scope::Scope;
@@ -54,8 +53,8 @@ fn build_subnet(scope: &mut Scope, draft: &mut Draft) {
     draft.write_until(scope, "gateway_ip");
     if let Some(given) = draft.properties.take_given(scope, "gateway_ip") {
         // Null asks for no gateway, where leaving the property out asks for the default one.
-        let null_is_absent =
-            scope.frame.placeholder.is_some() || !matches!(&given.value, Operand::Written(value) if !may_vanish(value));
+        let null_is_absent = scope.frame.placeholder.is_some()
+            || !matches!(&given.value, Operand::Written(value) if !crate::eval::may_be_removed(value));
         let gateway = given.lower(scope).or_else(Expr::text(if null_is_absent { "auto" } else { "" }));
         let is = |word| gateway.clone().commented(Vec::new()).equals(Expr::text(word));
         let is_address = is("").or(is("auto")).negated();

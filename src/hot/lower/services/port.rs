@@ -4,7 +4,6 @@ use super::Structure;
 use crate::catalog::objects::{NETWORK, SECURITY_GROUP, SUBNET};
 use crate::diagnostics::{Code, Diagnostic};
 use crate::hot::lower::attributes::Query;
-use crate::hot::lower::expression::may_vanish;
 use crate::hot::lower::functions::branches;
 use crate::hot::lower::name_or_id::Wanted;
 use crate::hot::lower::properties::{Operand, Properties};
@@ -18,8 +17,8 @@ pub const PORT: Structure = Structure { build, attribute };
 fn build(scope: &mut Scope, draft: &mut Draft) {
     draft.write_until(scope, "security_groups");
     if let Some(given) = draft.properties.take_given(scope, "security_groups") {
-        let null_is_absent =
-            scope.frame.placeholder.is_some() || !matches!(&given.value, Operand::Written(value) if !may_vanish(value));
+        let null_is_absent = scope.frame.placeholder.is_some()
+            || !matches!(&given.value, Operand::Written(value) if !crate::eval::may_be_removed(value));
         let groups = given.lower(scope);
         scope.refuse_config(&groups);
         // An empty list asks for no group in Heat, and for the default group in the provider.

@@ -5,7 +5,7 @@
 use crate::catalog::nova::SERVER;
 use crate::catalog::objects::PORT;
 use crate::hot::raise::lookup::{Lookup, chain, follow};
-use crate::hot::raise::scope::{get_param, heat};
+use crate::hot::raise::scope::get_param;
 use crate::model::{BinaryOp, Expr, ExprKind, For, Function, HeatFunction, Item, Module, Reference, Type};
 
 /// The table itself, for a loop that keeps one of each run of equal rules.
@@ -90,7 +90,7 @@ fn parameter_path(expr: &Expr) -> Option<Expr> {
     let is_it = matches!(input.as_reference(), Some(Reference::Input(_)))
         && miss.as_text() == Some("")
         && path.get(1..) != Some(&keys);
-    is_it.then(|| heat(HeatFunction::GetParam, path).typed(attempt.ty().join(&Type::Text)))
+    is_it.then(|| Expr::heat(HeatFunction::GetParam, path).typed(attempt.ty().join(&Type::Text)))
 }
 
 /// The server, if this is its attribute of that name.

@@ -7,7 +7,7 @@ use super::scope::Scope;
 use super::{members, parts};
 use crate::model::{Expr, Item, Module, Repetition};
 use crate::raising::flatten::{self as shared, Flattening, Labels, unroll};
-pub use crate::raising::flatten::{arguments_of, change_all, comments, needs, order, repeated, span_of};
+pub use crate::raising::flatten::{arguments_of, change_all, comments, needs, order, repeated};
 
 /// More instances than this read better as a group with a template for its member.
 const MOST_WRITTEN_OUT: i128 = 8;
@@ -56,7 +56,7 @@ pub fn unroll_the_rest(scope: &mut Scope, module: &mut Module) {
             module.items.push(item);
             continue;
         };
-        scope.span = span_of(&item);
+        scope.span = item.span();
         let instances = unroll(scope, &item, source, &mut labels).1;
         renamed.extend(
             item.reference().map(|old| (old, instances.iter().filter_map(Item::reference).collect::<Vec<_>>())),

@@ -119,7 +119,7 @@ fn has_position(list: &Expr, position: &Expr) -> Expr {
 }
 
 fn is_attribute_path(expr: &Expr) -> bool {
-    expr.root_reference().is_some_and(facts::is_resource)
+    expr.root_reference().is_some_and(Reference::is_built)
 }
 
 /// Whether a path goes to an item of an attribute, which may not be there.

@@ -6,7 +6,6 @@
 use std::collections::HashMap;
 
 use super::facts::{self, Kind, arguments, as_loop, kind, only_argument};
-use super::heat;
 use crate::diagnostics::{Diagnostic, Span};
 use crate::hot::lower::functions::{Context, apply};
 use crate::model::{Check, Expr, ExprKind, Function as F, HeatFunction as Heat, Reference, Value};
@@ -52,7 +51,7 @@ pub fn loosely_joined(texts: &Expr) -> Option<Expr> {
 }
 
 fn insertion(value: Expr) -> Expr {
-    heat(Heat::StrReplace, [Expr::text(KEY), Expr::object([(KEY, value)])])
+    Expr::heat(Heat::StrReplace, [Expr::text(KEY), Expr::object([(KEY, value)])])
 }
 
 /// `join(new, [for piece in split(old, text) : ...])`, once for each key.
@@ -71,14 +70,14 @@ fn replacement(expr: &Expr) -> Option<Expr> {
     if let Some([_, old, new]) = arguments(F::Replace, rest) {
         params.push((old.as_text()?, new.clone()));
     }
-    Some(heat(Heat::StrReplaceScalars, [text?.clone(), Expr::object(params)]))
+    Some(Expr::heat(Heat::StrReplaceScalars, [text?.clone(), Expr::object(params)]))
 }
 
 /// One pass over the text with a table of keys.
 fn looked_up(expr: &Expr) -> Option<Expr> {
     let each = as_loop(arguments(F::Join, expr)?.last()?)?;
     let (text, table) = (arguments(F::RegexAll, &each.source)?.last()?, arguments(F::Lookup, &each.value)?.first()?);
-    Some(heat(Heat::StrReplaceScalars, [text.clone(), table.clone()]))
+    Some(Expr::heat(Heat::StrReplaceScalars, [text.clone(), table.clone()]))
 }
 
 /// `list_join` of items of unknown type.
@@ -87,7 +86,7 @@ fn loose_join(expr: &Expr) -> Option<Expr> {
     let source = &as_loop(texts).filter(|each| !facts::has_text_items(&each.source))?.source;
     let list = arguments(F::Try, source).and_then(|given| only_argument(F::Concat, given.first()?)).unwrap_or(source);
     let has_json = texts.descendants().any(|part| arguments(F::JsonEncode, part).is_some());
-    Some(heat(if has_json { Heat::ListJoin } else { Heat::ListJoinText }, [delimiter.clone(), list.clone()]))
+    Some(Expr::heat(if has_json { Heat::ListJoin } else { Heat::ListJoinText }, [delimiter.clone(), list.clone()]))
 }
 
 /// `try(concat(value), [])` is the value if that is a list. It is `list_concat` of it, but for text and numbers.
@@ -95,7 +94,7 @@ fn whole_list(given: &[Expr]) -> Option<Expr> {
     let [attempt, empty] = given else { return None };
     let list =
         only_argument(F::Concat, attempt).filter(|list| empty.as_list() == Some(&[]) && kind(list) == Kind::List)?;
-    Some(heat(Heat::ListConcat, [Expr::list([list.clone()])]))
+    Some(Expr::heat(Heat::ListConcat, [Expr::list([list.clone()])]))
 }
 
 fn map_replace(expr: &Expr) -> Option<Expr> {
@@ -108,21 +107,21 @@ fn map_replace(expr: &Expr) -> Option<Expr> {
     };
     let tables = [("keys", table(each.key.as_ref()?)), ("values", table(&each.value))];
     let tables = tables.into_iter().filter_map(|(name, table)| Some((name, table?)));
-    Some(heat(Heat::MapReplace, [each.source.clone(), Expr::object(tables)]))
+    Some(Expr::heat(Heat::MapReplace, [each.source.clone(), Expr::object(tables)]))
 }
 
 /// `list_concat_unique` of items that are compared by their JSON.
 fn unique(expr: &Expr) -> Option<Expr> {
     let all = &as_loop(only_argument(F::Distinct, &as_loop(expr)?.source)?)?.source;
     let lists = arguments(F::Concat, all).unwrap_or(std::slice::from_ref(all));
-    Some(heat(Heat::ListConcatUnique, [Expr::list(lists.iter().cloned())]))
+    Some(Expr::heat(Heat::ListConcatUnique, [Expr::list(lists.iter().cloned())]))
 }
 
 /// `filter` of items of unknown type.
 fn filter(expr: &Expr) -> Option<Expr> {
     let each = as_loop(expr)?;
     let unwanted = each.filter.as_ref()?.descendants().find_map(as_loop)?.source.clone();
-    Some(heat(Heat::Filter, [unwanted, each.source.clone()]))
+    Some(Expr::heat(Heat::Filter, [unwanted, each.source.clone()]))
 }
 
 /// Lowering chooses among its forms by the values that it knows, so each kind of value gets a turn.

@@ -56,14 +56,10 @@ pub fn is_set(expr: &Expr) -> bool {
     }
 }
 
-pub fn is_resource(reference: &Reference) -> bool {
-    matches!(reference, Reference::Resource(_) | Reference::Module(_))
-}
-
 /// A resource in the model's form, or in HOT's if the context has put that in its place beforehand.
 fn names_resource(expr: &Expr) -> bool {
     matches!(expr.kind, ExprKind::Heat(Heat::GetAttr | Heat::GetResource, _))
-        || expr.as_reference().is_some_and(is_resource)
+        || expr.as_reference().is_some_and(Reference::is_built)
 }
 
 pub fn reads_resources(expr: &Expr) -> bool {

@@ -4,7 +4,7 @@
 //! input whose default is null becomes `json`.
 
 use super::facts::{self, Kind, choice, kind};
-use super::{Raiser, constraints, heat};
+use super::{Raiser, constraints};
 use crate::diagnostics::{Code, Diagnostic, Spanned};
 use crate::eval::{self, python};
 use crate::hot::template::{Parameter, ParameterType};
@@ -213,7 +213,8 @@ impl Raiser<'_> {
 /// The property of a `json` parameter takes a list, a map or JSON text, and makes an empty map of null.
 fn as_json_property(value: Expr) -> Expr {
     let json = |value: Expr| {
-        let enclosed = heat(Heat::StrReplace, [Expr::text("$value"), Expr::object([("$value", Expr::list([value]))])]);
+        let enclosed =
+            Expr::heat(Heat::StrReplace, [Expr::text("$value"), Expr::object([("$value", Expr::list([value]))])]);
         let bare = Expr::call(F::TrimPrefix, [enclosed.typed(Type::Text), Expr::text("[")]);
         Expr::call(F::TrimSuffix, [bare, Expr::text("]")])
     };

@@ -1,7 +1,7 @@
 //! Booleans in the functions of the `conditions` section.
 
 use super::facts::{Kind, kind, only_argument};
-use super::{Place, Raiser, Settled, heat};
+use super::{Place, Raiser, Settled};
 use crate::eval::{self, NoScope};
 use crate::model::{BinaryOp as Op, Expr, ExprKind, Function as F, HeatFunction as Heat, UnaryOp, Value};
 
@@ -25,7 +25,7 @@ fn not(condition: Expr) -> Expr {
     match (condition.as_bool(), &condition.kind) {
         (Some(holds), _) => Expr::bool(!holds),
         (_, ExprKind::Heat(Heat::Not, inner)) => inner.first().cloned().unwrap_or(condition),
-        _ => heat(Heat::Not, [condition]),
+        _ => Expr::heat(Heat::Not, [condition]),
     }
 }
 
@@ -47,8 +47,10 @@ fn joined(function: Heat, left: Expr, right: Expr) -> Expr {
                 left
             }
         }
-        (.., ExprKind::Heat(inner, earlier)) if inner == function => heat(function, earlier.into_iter().chain([right])),
-        _ => heat(function, [left, right]),
+        (.., ExprKind::Heat(inner, earlier)) if inner == function => {
+            Expr::heat(function, earlier.into_iter().chain([right]))
+        }
+        _ => Expr::heat(function, [left, right]),
     }
 }
 
@@ -107,7 +109,7 @@ impl Raiser<'_> {
                 let is_plain =
                     kind(value) == Kind::Text || wanted == Kind::List && kind(value) == Kind::of(&sequence.ty().item());
                 (kind(sequence) == wanted && is_plain).then_some(())?;
-                heat(Heat::Contains, [self.operand(value)?, self.operand(sequence)?])
+                Expr::heat(Heat::Contains, [self.operand(value)?, self.operand(sequence)?])
             }
             _ => self.datum(model)?,
         })
@@ -138,7 +140,7 @@ impl Raiser<'_> {
             },
             _ => return None,
         };
-        let equals = heat(Heat::Equals, [self.operand(left)?, self.operand(&right)?]);
+        let equals = Expr::heat(Heat::Equals, [self.operand(left)?, self.operand(&right)?]);
         // One expression reads better than yaql inside `equals`.
         (!has_yaql(&equals)).then(|| if are_equal { equals } else { not(equals) })
     }

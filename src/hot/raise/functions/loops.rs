@@ -1,7 +1,7 @@
 //! `for` without yaql: written out, or as `repeat` or `filter`.
 
+use super::Raiser;
 use super::facts::{self, Kind, arguments, choice, kind};
-use super::{Raiser, heat};
 use crate::model::{
     BinaryOp, Entry, Expr, ExprKind, For, Function as F, HeatFunction as Heat, Reference, Type, UnaryOp,
 };
@@ -93,7 +93,7 @@ impl Raiser<'_> {
                 None => part,
             });
         let for_each = Expr::object(columns.iter().map(|(list, _, name)| (placeholder(name), self.value(list))));
-        Some(heat(Heat::Repeat, [for_each, self.value(&template), Expr::bool(true)]))
+        Some(Expr::heat(Heat::Repeat, [for_each, self.value(&template), Expr::bool(true)]))
     }
 
     /// `[for item in list : item if item != unwanted]`, or the same with a list of what is unwanted.
@@ -111,7 +111,7 @@ impl Raiser<'_> {
         let compares_alike = facts::has_text_items(&unwanted) || facts::has_text_items(&each.source);
         let is_plain = each.key.is_none() && each.value == item && kind(&each.source) == Kind::List;
         (is_plain && compares_alike && !self.is_in_loop(&unwanted))
-            .then(|| heat(Heat::Filter, self.values([&unwanted, &each.source])))
+            .then(|| Expr::heat(Heat::Filter, self.values([&unwanted, &each.source])))
     }
 }
 

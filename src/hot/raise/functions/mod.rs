@@ -26,7 +26,7 @@ use std::collections::HashSet;
 
 pub use self::inputs::{parameter, parameter_value};
 use crate::diagnostics::{Code, Diagnostic, Span};
-use crate::model::{Expr, ExprKind, HeatFunction as Heat, Input, Reference, Type, Value};
+use crate::model::{Expr, ExprKind, Input, Reference, Type, Value};
 
 /// Locals that use one another twice, and loops that are written out, multiply an expression.
 const MOST_STEPS: usize = 200_000;
@@ -112,10 +112,6 @@ struct Raiser<'a> {
     notes: Vec<Diagnostic>,
     steps: usize,
     depth: usize,
-}
-
-fn heat(function: Heat, arguments: impl IntoIterator<Item = Expr>) -> Expr {
-    ExprKind::Heat(function, arguments.into_iter().collect()).into()
 }
 
 impl<'a> Raiser<'a> {

@@ -1,8 +1,8 @@
 //! HOT's own functions, where one says the same as the expression.
 
+use super::Raiser;
 use super::facts::{self, Kind, arguments, item_kind, kind, only_argument};
 use super::logic::has_yaql;
-use super::{Raiser, heat};
 use crate::diagnostics::Code;
 use crate::model::{Entry, Expr, ExprKind, Function as F, HeatFunction as Heat, Type};
 
@@ -17,7 +17,7 @@ impl Raiser<'_> {
             ExprKind::Attribute(..) | ExprKind::Index(..) | ExprKind::Heat(Heat::GetParam, _) => {
                 self.piece(model).or_else(|| self.path(model, |this, part| Some(this.value(part))))?
             }
-            ExprKind::Heat(function, given) => heat(*function, self.values(given)),
+            ExprKind::Heat(function, given) => Expr::heat(*function, self.values(given)),
             ExprKind::Conditional(test, then, otherwise) => self.choice(test, then, otherwise)?,
             ExprKind::For(each) => self.filter(each).or_else(|| self.repeat(each))?,
             _ if kind(model) == Kind::Bool => {
@@ -25,14 +25,14 @@ impl Raiser<'_> {
                 if condition.as_bool().is_some() {
                     condition
                 } else {
-                    heat(Heat::If, [condition, Expr::bool(true), Expr::bool(false)])
+                    Expr::heat(Heat::If, [condition, Expr::bool(true), Expr::bool(false)])
                 }
             }
             ExprKind::Call(function, given) => self.function(*function, given)?,
-            ExprKind::SpreadCall(F::Merge, maps) if maps.len() == 1 => heat(Heat::MapMerge, self.values(maps)),
+            ExprKind::SpreadCall(F::Merge, maps) if maps.len() == 1 => Expr::heat(Heat::MapMerge, self.values(maps)),
             ExprKind::SpreadCall(F::Concat, lists) => match lists.as_slice() {
-                [lists] => heat(Heat::ListConcat, [self.value(lists)]),
-                [first, lists] if first.as_list() == Some(&[]) => heat(Heat::ListConcat, [self.value(lists)]),
+                [lists] => Expr::heat(Heat::ListConcat, [self.value(lists)]),
+                [first, lists] if first.as_list() == Some(&[]) => Expr::heat(Heat::ListConcat, [self.value(lists)]),
                 _ => return None,
             },
             _ => return None,
@@ -63,7 +63,7 @@ impl Raiser<'_> {
             self.condition(test).filter(|raised| !(has_yaql(raised) && is_small(then) && is_small(otherwise)))?;
         Some(match (condition.as_bool(), &condition.kind) {
             (Some(holds), _) => self.value(if holds { then } else { otherwise }),
-            _ => heat(Heat::If, [condition, self.value(then), self.value(otherwise)]),
+            _ => Expr::heat(Heat::If, [condition, self.value(then), self.value(otherwise)]),
         })
     }
 
@@ -77,7 +77,7 @@ impl Raiser<'_> {
         let given = arguments(F::Split, list)
             .filter(|given| splits_alike(given) && position.ty() == Type::Number && facts::keeps_form(&position))?;
         let texts: Vec<_> = given.iter().map(|text| self.text(text)).collect();
-        Some(heat(Heat::StrSplit, texts.into_iter().chain([self.value(&position)])))
+        Some(Expr::heat(Heat::StrSplit, texts.into_iter().chain([self.value(&position)])))
     }
 
     /// Steps into a parameter or an attribute, as the path of its `get_param` or `get_attr`.
@@ -85,7 +85,7 @@ impl Raiser<'_> {
         let (start, keys) = self.steps(model)?;
         let ExprKind::Heat(function @ (Heat::GetParam | Heat::GetAttr), given) = start.kind else { return None };
         let keys: Vec<_> = keys.iter().map(|key| raise(self, key)).collect::<Option<_>>()?;
-        Some(heat(function, given.into_iter().chain(keys)))
+        Some(Expr::heat(function, given.into_iter().chain(keys)))
     }
 
     /// The longest start of a path that the context supplies, and the keys that follow it.
@@ -118,36 +118,40 @@ impl Raiser<'_> {
 
     fn function(&mut self, function: F, given: &[Expr]) -> Option<Expr> {
         Some(match (function, given) {
-            (F::Merge, _) => heat(Heat::MapMerge, [Expr::list(self.values(given))]),
+            (F::Merge, _) => Expr::heat(Heat::MapMerge, [Expr::list(self.values(given))]),
             (F::Concat, _) => {
                 let lists = given.iter().filter(|list| list.as_list() != Some(&[]));
-                heat(Heat::ListConcat, [Expr::list(self.values(lists))])
+                Expr::heat(Heat::ListConcat, [Expr::list(self.values(lists))])
             }
             (F::Distinct, [list]) => {
                 let lists = arguments(F::Concat, list).unwrap_or(given);
-                heat(Heat::ListConcatUnique, [Expr::list(self.values(lists))])
+                Expr::heat(Heat::ListConcatUnique, [Expr::list(self.values(lists))])
             }
-            (F::Flatten, [lists]) if is_two_deep(lists) => heat(Heat::ListConcat, [self.value(lists)]),
+            (F::Flatten, [lists]) if is_two_deep(lists) => Expr::heat(Heat::ListConcat, [self.value(lists)]),
             (F::Compact, [list]) if facts::has_text_items(list) => {
-                heat(Heat::Filter, [Expr::list([Expr::text(""), Expr::null()]), self.value(list)])
+                Expr::heat(Heat::Filter, [Expr::list([Expr::text(""), Expr::null()]), self.value(list)])
             }
             (F::Join, [delimiter, lists @ ..]) => self.join(delimiter, lists)?,
             (F::Split, [delimiter, text]) if splits_alike(given) => {
-                heat(Heat::StrSplit, [self.text(delimiter), self.text(text)])
+                Expr::heat(Heat::StrSplit, [self.text(delimiter), self.text(text)])
             }
             (F::Replace, [text, old, new]) => {
                 let old = self.constant(old)?;
                 let old = old.as_text().filter(|old| !old.is_empty() && super::yaql::as_pattern(old).is_none())?;
-                heat(Heat::StrReplaceScalars, [self.text(text), Expr::object([(old, self.text(new))])])
+                Expr::heat(Heat::StrReplaceScalars, [self.text(text), Expr::object([(old, self.text(new))])])
             }
             (F::Md5 | F::Sha1 | F::Sha256 | F::Sha512, [text]) if self.constant(text).is_none() => {
                 self.note(Code::Unicode, "Heat hashes text as Latin-1, so the digest is Terraform's only for ASCII");
-                heat(Heat::Digest, [Expr::text(function.name()), self.text(text)])
+                Expr::heat(Heat::Digest, [Expr::text(function.name()), self.text(text)])
             }
             // A query is quoted alike, but for its slashes.
             (F::UrlEncode, [text]) => {
-                let url = heat(Heat::MakeUrl, [Expr::object([("query", Expr::object([("q", self.text(text))]))])]);
-                heat(Heat::StrReplaceScalars, [url, Expr::object([("?q=", Expr::text("")), ("/", Expr::text("%2F"))])])
+                let url =
+                    Expr::heat(Heat::MakeUrl, [Expr::object([("query", Expr::object([("q", self.text(text))]))])]);
+                Expr::heat(
+                    Heat::StrReplaceScalars,
+                    [url, Expr::object([("?q=", Expr::text("")), ("/", Expr::text("%2F"))])],
+                )
             }
             _ => return None,
         })

@@ -2,7 +2,7 @@
 
 use super::facts::{self, Kind, choice, is_there, kind};
 use super::prepare::assumed;
-use super::{Raiser, attempt, format, heat, loops};
+use super::{Raiser, attempt, format, loops};
 use crate::diagnostics::Code;
 use crate::hot::lower::functions::branches;
 use crate::model::{BinaryOp as Op, Expr, ExprKind, For, Function as F, HeatFunction as Heat, Reference, Type};
@@ -69,7 +69,7 @@ impl Raiser<'_> {
 
     fn splat(&mut self, base: &Expr, path: &Expr) -> Option<Expr> {
         let is_list = kind(base) == Kind::List && !base.ty().may_be_null();
-        if base.as_reference().is_some_and(facts::is_resource) || path.as_reference().is_some() {
+        if base.as_reference().is_some_and(Reference::is_built) || path.as_reference().is_some() {
             return (is_list && path.as_reference().is_some()).then(|| base.clone());
         }
         let name = self.variable("item");
@@ -97,7 +97,7 @@ impl Raiser<'_> {
                 let key = given.get(1).filter(|_| function == F::Lookup);
                 let whole = key.map_or_else(|| path.clone(), |key| path.clone().index(key.clone()));
                 match parameter_path(&whole).filter(|_| !self.is_in_loop(&whole)) {
-                    Some(path) => heat(Heat::GetParam, path).typed(whole.ty().join(&Type::Text)),
+                    Some(path) => Expr::heat(Heat::GetParam, path).typed(whole.ty().join(&Type::Text)),
                     None if function == F::Try => attempt::first_success(given)?,
                     None => return None,
                 }

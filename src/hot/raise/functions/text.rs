@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
+use super::Raiser;
 use super::facts::{self, Kind, arguments, kind, only_argument};
-use super::{Raiser, heat};
 use crate::model::{EmbeddedFile, Expr, ExprKind, Function as F, HeatFunction as Heat, Reference, TemplateFile, Type};
 
 /// Terraform's mark of a template, which the file no longer is.
@@ -109,7 +109,7 @@ impl Raiser<'_> {
                 None => self.value(list),
             });
         }
-        Some(heat(function, raised))
+        Some(Expr::heat(function, raised))
     }
 }
 
@@ -183,7 +183,7 @@ impl Draft {
             return template(text);
         }
         let function = if self.has_json { Heat::StrReplace } else { Heat::StrReplaceScalars };
-        heat(
+        Expr::heat(
             function,
             [template(text), Expr::object(keys.into_iter().zip(self.holes.into_iter().map(|(_, value)| value)))],
         )

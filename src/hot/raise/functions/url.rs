@@ -3,7 +3,6 @@
 use percent_encoding::percent_decode_str;
 
 use super::facts::{arguments, only_argument};
-use super::heat;
 use crate::model::{Expr, ExprKind, Function as F, HeatFunction as Heat};
 
 /// Stands round the number of a hole, while the URL is taken apart as text.
@@ -48,7 +47,7 @@ pub fn guess(parts: &[Expr]) -> Option<Expr> {
         (decoded(key), filled(value.unwrap_or_default(), &holes))
     };
     let query = query.map(|query| ("query", Expr::object(query.split('&').map(pair))));
-    Some(heat(Heat::MakeUrl, [Expr::object(given.chain(query))]))
+    Some(Expr::heat(Heat::MakeUrl, [Expr::object(given.chain(query))]))
 }
 
 fn split(text: &str, sign: char) -> (&str, Option<&str>) {

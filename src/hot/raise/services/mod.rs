@@ -15,7 +15,7 @@ pub use security_group::SENDS_ZERO;
 pub use server_networks::take_in_hidden_ports;
 
 use super::fields::{Fields, Properties};
-use super::flatten::{arguments_of, span_of};
+use super::flatten::arguments_of;
 use super::lookup::chain;
 use super::names::chosen_name;
 use super::scope::Scope;
@@ -90,7 +90,7 @@ pub fn prepare(scope: &mut Scope, module: &mut Module) {
     }
     let servers = server_addresses::with_unlisted_interfaces(module);
     for item in &mut module.items {
-        scope.span = span_of(item);
+        scope.span = item.span();
         let Item::Resource(resource) = item else { continue };
         if resource.address.type_name == SERVER {
             server::decode_user_data(scope, resource);

@@ -59,40 +59,34 @@ const RARE_FRAGMENTS: [&str; 8] = ["\r", "\r\n", "\0", "\u{1b}", "\u{85}", "\u{2
 /// What `var.hole` holds.
 const HOLE: &str = " ${x}\n";
 
-/// A linear congruential generator with Knuth's constants.
-struct Random(u64);
+struct Random(fastrand::Rng);
 
 impl Random {
-    fn below(&mut self, limit: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (self.0 >> 33) as usize % limit
-    }
-
     fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
-        choices[self.below(choices.len())]
+        choices[self.0.usize(..choices.len())]
     }
 
     fn text(&mut self) -> String {
         let fragment =
-            |this: &mut Self| if this.below(60) == 0 { this.pick(&RARE_FRAGMENTS) } else { this.pick(&FRAGMENTS) };
-        let text: String = (0..self.below(14)).map(|_| fragment(self)).collect();
+            |this: &mut Self| if this.0.usize(..60) == 0 { this.pick(&RARE_FRAGMENTS) } else { this.pick(&FRAGMENTS) };
+        let text: String = (0..self.0.usize(..14)).map(|_| fragment(self)).collect();
         assert!(is_nfc(&text));
         text
     }
 
     fn template(&mut self, hole: &Expr) -> (Expr, String) {
-        let literals: Vec<_> = (0..=self.below(3)).map(|_| self.text()).collect();
+        let literals: Vec<_> = (0..=self.0.usize(..3)).map(|_| self.text()).collect();
         let parts = literals.iter().flat_map(|literal| [hole.clone(), Expr::text(literal)]).skip(1);
         (ExprKind::Template(parts.collect()).into(), literals.join(HOLE))
     }
 
     fn integer(&mut self, depth: usize) -> (Expr, i128) {
         if depth == 0 {
-            let value = self.below(9) as i128 - 4;
+            let value = self.0.usize(..9) as i128 - 4;
             return (Expr::integer(value), value);
         }
         let ((left, a), (right, b)) = (self.integer(depth - 1), self.integer(depth / 2));
-        match self.below(6) {
+        match self.0.usize(..6) {
             0 => (left.binary(BinaryOp::Add, right), a + b),
             1 => (right.binary(BinaryOp::Subtract, left), b - a),
             2 => (left.binary(BinaryOp::Multiply, right), a * b),
@@ -111,7 +105,7 @@ impl Random {
             return (left.binary(BinaryOp::Less, right), a < b);
         }
         let ((left, a), (right, b)) = (self.test(depth - 1), self.test(depth / 2));
-        match self.below(4) {
+        match self.0.usize(..4) {
             0 => (left.binary(BinaryOp::And, right), a && b),
             1 => (left.binary(BinaryOp::Or, right), a || b),
             2 => (left.binary(BinaryOp::Equal, right), a == b),
@@ -121,17 +115,17 @@ impl Random {
 
     fn commented(&mut self, depth: usize) -> (Expr, Json) {
         let (expr, value) = self.any(depth);
-        (if self.below(8) == 0 { expr.commented(vec![self.text()]) } else { expr }, value)
+        (if self.0.usize(..8) == 0 { expr.commented(vec![self.text()]) } else { expr }, value)
     }
 
     fn any(&mut self, depth: usize) -> (Expr, Json) {
         let bound = || Expr::from(Reference::Bound("item".to_owned()));
         let (inner, value) = match depth {
-            0 if self.below(2) == 0 => return json_of(self.template(&read("var.hole"))),
+            0 if self.0.usize(..2) == 0 => return json_of(self.template(&read("var.hole"))),
             0 => return json_of(self.integer(3)),
             _ => self.commented(depth - 1),
         };
-        match self.below(11) {
+        match self.0.usize(..11) {
             0 => (Expr::list([inner]), json!([value])),
             1 => {
                 let (other, second) = self.commented(depth / 2);
@@ -152,7 +146,7 @@ impl Random {
                 (each.into(), if holds { json!([value]) } else { json!([]) })
             }
             6 => {
-                let grouped = self.below(2) == 0;
+                let grouped = self.0.usize(..2) == 0;
                 let each = For { grouped, ..For::map("item", Expr::list([Expr::text("k")]), bound(), inner) };
                 (each.into(), json!({ "k": if grouped { json!([value]) } else { value } }))
             }
@@ -202,7 +196,7 @@ fn hcl_rs_misreads(source: &str) -> bool {
 
 #[test]
 fn any_text_survives_another_parser() {
-    let mut random = Random(1);
+    let mut random = Random(fastrand::Rng::with_seed(1));
     let mut heredocs = 0;
     for _ in 0..3000 {
         let (expr, text) = random.template(&read("var.hole"));
@@ -236,7 +230,7 @@ fn saved(configuration: &Configuration) -> tempfile::TempDir {
 #[test]
 #[ignore = "needs OpenTofu at $TOFU"]
 fn any_expression_survives_opentofu_and_its_formatter() {
-    let mut random = Random(2);
+    let mut random = Random(fastrand::Rng::with_seed(2));
     let mut stack = Stack::default();
     stack.root.inputs.push(Input { default: Some(HOLE.into()), ..input("hole", Sensitivity::Plain) });
     let mut cases: Vec<_> = (0..1500).map(|number| random.any(number % 5)).collect();

@@ -76,7 +76,7 @@ impl Context for Bench<'_> {
 
     fn replace(&mut self, expr: &Expr) -> Option<Expr> {
         let Reference::Input(name) = expr.as_reference()? else { return None };
-        Some(super::heat(HeatFunction::GetParam, [Expr::text(name)]))
+        Some(Expr::heat(HeatFunction::GetParam, [Expr::text(name)]))
     }
 
     fn definition(&self, reference: &Reference) -> Option<Expr> {

@@ -6,8 +6,8 @@ use super::{MAP_ITEMS, Translator};
 use crate::diagnostics;
 use crate::hot::raise::functions::attempt::succeeds;
 use crate::hot::raise::functions::facts::{self, Kind, arguments, item_kind, kind, only_argument};
+use crate::hot::raise::functions::format;
 use crate::hot::raise::functions::pattern::{self, Pattern};
-use crate::hot::raise::functions::{format, heat};
 use crate::model::{Expr, ExprKind, Function as F, HeatFunction as Heat, Slot, Type};
 
 /// Drops the spaces that Heat puts between the tokens of JSON, and the list that was put round the value.
@@ -126,7 +126,8 @@ impl Translator<'_, '_> {
             (F::Can, [attempt]) => self.can(attempt)?,
             (F::JsonEncode, [value]) if !self.raiser.is_in_loop(value) => {
                 let params = Expr::object([("$value", Expr::list([value.clone()]))]);
-                let spaced = self.term(&heat(Heat::StrReplace, [Expr::text("$value"), params]).typed(Type::Text))?;
+                let spaced =
+                    self.term(&Expr::heat(Heat::StrReplace, [Expr::text("$value"), params]).typed(Type::Text))?;
                 self.has_collection = true;
                 self.raiser.note(
                     diagnostics::Code::Unicode,

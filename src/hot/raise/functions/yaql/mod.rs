@@ -12,7 +12,7 @@ pub use self::code::{RESERVED, name};
 pub use self::library::as_pattern;
 use super::facts::{self, Kind, kind};
 use super::logic::{compare_alike, fits_condition};
-use super::{Place, Raiser, Settled, heat, text};
+use super::{Place, Raiser, Settled, text};
 use crate::diagnostics::{self, Diagnostic};
 use crate::model::{BinaryOp as Op, Expr, ExprKind, For, Function as F, HeatFunction as Heat, Reference, UnaryOp};
 
@@ -72,7 +72,7 @@ impl Raiser<'_> {
                 let note = Diagnostic::note(diagnostics::Code::Limit, raiser.span, cause);
                 raiser.notes.push(note.cure("for more, raise `limit_iterators` and `memory_quota` in heat.conf"));
             }
-            Some(heat(Heat::Yaql, [Expr::text(expression), Expr::object(data)]))
+            Some(Expr::heat(Heat::Yaql, [Expr::text(expression), Expr::object(data)]))
         })
     }
 }
@@ -315,7 +315,7 @@ impl Translator<'_, '_> {
 /// A resource or a module, or one of its instances.
 fn is_whole_resource(expr: &Expr) -> bool {
     match &expr.kind {
-        ExprKind::Index(all, _) => all.as_reference().is_some_and(facts::is_resource),
-        _ => expr.as_reference().is_some_and(facts::is_resource),
+        ExprKind::Index(all, _) => all.as_reference().is_some_and(Reference::is_built),
+        _ => expr.as_reference().is_some_and(Reference::is_built),
     }
 }

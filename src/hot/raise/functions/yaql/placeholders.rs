@@ -2,7 +2,6 @@
 //! attribute. yaql that fails on such a value would fail the whole stack.
 
 use super::code::{Code, DATA};
-use crate::hot::raise::functions::heat;
 use crate::model::{BinaryOp as Op, Expr, ExprKind, Function as F, HeatFunction as Heat, Reference, Type};
 
 /// The call of yaql that `model` became, giving null where an input is empty and Terraform would fail on that.
@@ -17,7 +16,7 @@ pub fn tolerate_empty(model: &Expr, raised: Expr) -> Expr {
     match expression.as_text().filter(|_| !tests.is_empty()) {
         Some(text) => {
             let guarded = format!("switch({} => null, true => ({text}))", tests.join(" or "));
-            heat(Heat::Yaql, [Expr::text(guarded), data.clone()])
+            Expr::heat(Heat::Yaql, [Expr::text(guarded), data.clone()])
         }
         None => raised,
     }
@@ -37,7 +36,7 @@ fn needed_filled(expr: &Expr, found: &mut Vec<Expr>) {
         _ => Vec::new(),
     };
     found.extend(subjects.into_iter().filter_map(|subject| match subject.as_reference()? {
-        Reference::Input(name) => Some(heat(Heat::GetParam, [Expr::text(name)])),
+        Reference::Input(name) => Some(Expr::heat(Heat::GetParam, [Expr::text(name)])),
         _ => None,
     }));
     match &expr.kind {
