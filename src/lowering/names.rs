@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use indexmap::IndexMap;
+use unicode_normalization::UnicodeNormalization;
 
 /// Terraform keeps these for the arguments of a module call.
 const RESERVED_FOR_INPUTS: [&str; 10] =
@@ -42,7 +43,10 @@ impl Names {
 
 /// The nearest identifier: each run of other characters becomes one underscore.
 pub fn legal(name: &str) -> String {
-    use unicode_normalization::UnicodeNormalization;
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
+    if name.starts_with(|first: char| first.is_ascii_alphabetic()) && name.bytes().all(is_plain) {
+        return name.to_owned();
+    }
     let name: String = name.strip_prefix("OS::").unwrap_or(name).nfc().collect();
     let words = name.split(|letter| letter != '-' && !unicode_ident::is_xid_continue(letter));
     let joined = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_");

@@ -3,8 +3,8 @@
 use super::{Expr, ExprKind, Reference};
 
 /// One list of an expression's parts serves both shared and mutable borrows.
-macro_rules! parts {
-    ($kind:expr, $iter:ident, $($borrow:tt)+) => {
+macro_rules! add_parts {
+    ($found:expr, $kind:expr, $iter:ident, $($borrow:tt)+) => {
         match $kind {
             ExprKind::Null
             | ExprKind::Bool(_)
@@ -12,28 +12,28 @@ macro_rules! parts {
             | ExprKind::Text(_)
             | ExprKind::File(_)
             | ExprKind::Reference(_)
-            | ExprKind::Gap => Vec::new(),
+            | ExprKind::Gap => {}
             ExprKind::List(items)
             | ExprKind::Template(items)
             | ExprKind::Call(_, items)
             | ExprKind::SpreadCall(_, items)
-            | ExprKind::Heat(_, items) => items.$iter().collect(),
+            | ExprKind::Heat(_, items) => $found.extend(items.$iter()),
             ExprKind::Map(entries) => {
-                entries.$iter().flat_map(|entry| [$($borrow)+ entry.key, $($borrow)+ entry.value]).collect()
+                $found.extend(entries.$iter().flat_map(|entry| [$($borrow)+ entry.key, $($borrow)+ entry.value]))
             }
-            ExprKind::ProviderCall(call) => call.arguments.$iter().collect(),
-            ExprKind::TemplateFile(file) => file.variables.$iter().map(|(_, value)| value).collect(),
-            ExprKind::Attribute(inner, _) | ExprKind::Unary(_, inner) => vec![$($borrow)+ **inner],
+            ExprKind::ProviderCall(call) => $found.extend(call.arguments.$iter()),
+            ExprKind::TemplateFile(file) => $found.extend(file.variables.$iter().map(|(_, value)| value)),
+            ExprKind::Attribute(inner, _) | ExprKind::Unary(_, inner) => $found.push($($borrow)+ **inner),
             ExprKind::Index(left, right) | ExprKind::Splat(left, right) | ExprKind::Binary(_, left, right) => {
-                vec![$($borrow)+ **left, $($borrow)+ **right]
+                $found.extend([$($borrow)+ **left, $($borrow)+ **right])
             }
             ExprKind::Conditional(test, then, otherwise) => {
-                vec![$($borrow)+ **test, $($borrow)+ **then, $($borrow)+ **otherwise]
+                $found.extend([$($borrow)+ **test, $($borrow)+ **then, $($borrow)+ **otherwise])
             }
             ExprKind::For(each) => {
                 let each = $($borrow)+ **each;
                 let always = [$($borrow)+ each.source, $($borrow)+ each.value];
-                always.into_iter().chain(each.key.$iter()).chain(each.filter.$iter()).collect()
+                $found.extend(always.into_iter().chain(each.key.$iter()).chain(each.filter.$iter()))
             }
         }
     };
@@ -42,19 +42,30 @@ macro_rules! parts {
 impl Expr {
     /// The expressions directly inside this one.
     pub fn parts(&self) -> Vec<&Self> {
-        parts!(&self.kind, iter, &)
+        let mut found = Vec::new();
+        self.add_parts(&mut found);
+        found
+    }
+
+    fn add_parts<'a>(&'a self, found: &mut Vec<&'a Self>) {
+        add_parts!(found, &self.kind, iter, &);
     }
 
     pub fn parts_mut(&mut self) -> Vec<&mut Self> {
-        parts!(&mut self.kind, iter_mut, &mut)
+        let mut found = Vec::new();
+        add_parts!(found, &mut self.kind, iter_mut, &mut);
+        found
     }
 
     /// This expression and all inside it, outermost first.
     pub fn descendants(&self) -> impl Iterator<Item = &Self> {
-        let mut pending = vec![self];
+        // Most expressions have no parts, and then nothing is allocated.
+        let (mut first, mut pending) = (Some(self), Vec::new());
         std::iter::from_fn(move || {
-            let next = pending.pop()?;
-            pending.extend(next.parts().into_iter().rev());
+            let next = first.take().or_else(|| pending.pop())?;
+            let waiting = pending.len();
+            next.add_parts(&mut pending);
+            pending.get_mut(waiting..)?.reverse();
             Some(next)
         })
     }

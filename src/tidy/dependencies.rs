@@ -2,22 +2,34 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
+use petgraph::Direction::{self, Incoming, Outgoing};
 use petgraph::algo::toposort;
-use petgraph::graphmap::DiGraphMap;
+use petgraph::graph::{DiGraph, NodeIndex};
 
 use crate::model::{Expr, Item, Mode, Module, Reference};
 
-/// What is complete whenever a local, a resource or a whole module is. Order passes even through a resource with no
-/// instances, and through a data source that was read while planning.
+/// Leads from each local, resource or whole module to what is complete whenever that is. Order passes even through a
+/// resource with no instances, and through a data source that was read while planning.
 struct Graph {
-    awaited: HashMap<Reference, Vec<Reference>>,
-    /// The length of the longest chain that each waits for. Empty if there is a cycle.
-    depths: HashMap<Reference, usize>,
+    nodes: HashMap<Reference, NodeIndex>,
+    links: DiGraph<(), ()>,
+    /// `None` if there is a cycle.
+    chains: Option<Chains>,
+}
+
+/// The lengths of the longest chains, by node. They rule most paths out without a search.
+struct Chains {
+    awaited: Vec<usize>,
+    waiting: Vec<usize>,
 }
 
 pub fn drop_implied(module: &mut Module) {
+    let waits = |item: &Item| item.depends_on().next().is_some();
+    if !module.items.iter().chain(&module.lookups).any(waits) {
+        return;
+    }
     let graph = Graph::of(module);
-    for item in module.items.iter_mut().chain(&mut module.lookups).filter(|item| item.depends_on().next().is_some()) {
+    for item in module.items.iter_mut().chain(&mut module.lookups).filter(|item| waits(item)) {
         let mut needed = graph.not_implied(item);
         if let Some(entries) = item.depends_on_mut() {
             entries.retain(|entry| entry.root_reference().is_none_or(|entry| needed.remove(entry)));
@@ -27,55 +39,70 @@ pub fn drop_implied(module: &mut Module) {
 
 impl Graph {
     fn of(module: &Module) -> Self {
-        let items = module.items.iter().chain(&module.lookups);
-        let awaited = |item: &Item| references(item).filter(orders).chain(item.depends_on()).cloned().collect();
-        let nodes: Vec<(Reference, Vec<Reference>)> =
-            items.filter_map(|item| Some((item.reference()?, awaited(item)))).collect();
-        let places: HashMap<_, _> = nodes.iter().enumerate().map(|(place, (name, _))| (name, place)).collect();
-        let mut links = DiGraphMap::<usize, ()>::new();
-        for (place, (_, awaited)) in nodes.iter().enumerate() {
-            links.extend(awaited.iter().filter_map(|other| Some((*places.get(other)?, place))));
+        let (mut nodes, mut links) = (HashMap::<Reference, _>::new(), DiGraph::new());
+        let mut node = |name: &Reference, links: &mut DiGraph<(), ()>| match nodes.get(name) {
+            Some(known) => *known,
+            None => *nodes.entry(name.clone()).or_insert(links.add_node(())),
+        };
+        for item in module.items.iter().chain(&module.lookups) {
+            let Some(own) = item.reference().map(|own| node(&own, &mut links)) else { continue };
+            for awaited in references(item).filter(orders).chain(item.depends_on()) {
+                let awaited = node(awaited, &mut links);
+                links.add_edge(own, awaited, ());
+            }
         }
-        let mut depths = HashMap::<Reference, usize>::new();
-        for (name, awaited) in toposort(&links, None).unwrap_or_default().into_iter().filter_map(|it| nodes.get(it)) {
-            let depth = awaited.iter().filter_map(|other| depths.get(other)).max().map_or(0, |deepest| deepest + 1);
-            depths.insert(name.clone(), depth);
-        }
-        Self { awaited: nodes.into_iter().collect(), depths }
+        let chains = toposort(&links, None).ok().map(|order| Chains {
+            awaited: longest_chains(&links, order.iter().rev(), Outgoing),
+            waiting: longest_chains(&links, order.iter(), Incoming),
+        });
+        Self { nodes, links, chains }
     }
 
     /// The entries of the item's `depends_on` that nothing else orders.
     fn not_implied(&self, item: &Item) -> HashSet<Reference> {
+        let node = |name: &Reference| self.nodes.get(name).copied();
         let direct: Vec<_> = match item {
             // An argument holds up only those of the module's resources that use it.
             Item::Call(call) => call.repetition.expressions().into_iter().flat_map(Expr::references).collect(),
             Item::Local(_) | Item::Resource(_) | Item::Gap(_) => references(item).collect(),
         };
-        let mut pending: VecDeque<_> = direct.into_iter().filter(orders).collect();
-        let mut sought: HashSet<_> = item.depends_on().cloned().collect();
-        if matches!(item, Item::Resource(resource) if resource.address.mode == Mode::Data) {
-            // Terraform puts off reading a data source only for what it names itself.
-            sought.retain(|entry| !pending.contains(&entry));
-            return sought;
-        }
-        pending.extend(item.depends_on().flat_map(|entry| self.awaited_by(entry)));
+        let mut pending: VecDeque<_> = direct.into_iter().filter(orders).filter_map(node).collect();
+        let mut sought: HashSet<_> = item.depends_on().filter_map(node).collect();
+        // Terraform puts off reading a data source only for what it names itself.
+        let follows_chains = !matches!(item, Item::Resource(resource) if resource.address.mode == Mode::Data);
+        pending.extend(sought.iter().filter(|_| follows_chains).flat_map(|entry| self.links.neighbors(*entry)));
 
-        // Stopping early keeps a long chain from being walked once for each of its links.
-        let least_depth = sought.iter().map(|entry| self.depths.get(entry)).min().flatten();
         let mut reached = HashSet::new();
-        while let Some(next) = pending.pop_front().filter(|_| !sought.is_empty()) {
-            sought.remove(next);
-            let may_lead_on = least_depth.is_none() || self.depths.get(next) > least_depth;
-            if may_lead_on && reached.insert(next) {
-                pending.extend(self.awaited_by(next));
+        while let Some(next) = pending.pop_front() {
+            sought.remove(&next);
+            if follows_chains && reached.insert(next) && sought.iter().any(|entry| self.may_lead(next, *entry)) {
+                pending.extend(self.links.neighbors(next));
             }
         }
-        sought
+        item.depends_on().filter(|entry| node(entry).is_none_or(|entry| sought.contains(&entry))).cloned().collect()
     }
 
-    fn awaited_by(&self, name: &Reference) -> &[Reference] {
-        self.awaited.get(name).map_or(&[], Vec::as_slice)
+    /// Keeps a long chain from being walked once for each of its links.
+    fn may_lead(&self, from: NodeIndex, to: NodeIndex) -> bool {
+        self.chains.as_ref().is_none_or(|Chains { awaited, waiting }| {
+            awaited.get(from.index()) > awaited.get(to.index()) && waiting.get(from.index()) < waiting.get(to.index())
+        })
     }
+}
+
+/// `order` has each node after its neighbours in that direction.
+fn longest_chains<'a>(
+    links: &DiGraph<(), ()>,
+    order: impl Iterator<Item = &'a NodeIndex>,
+    direction: Direction,
+) -> Vec<usize> {
+    let mut lengths = vec![0; links.node_count()];
+    for node in order {
+        let others = links.neighbors_directed(*node, direction).filter_map(|other| lengths.get(other.index()));
+        let length = others.max().map_or(0, |longest| longest + 1);
+        lengths.get_mut(node.index()).into_iter().for_each(|own| *own = length);
+    }
+    lengths
 }
 
 /// Whether an expression that has this reference waits for all of its target. One output is not all of a module.

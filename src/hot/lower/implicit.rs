@@ -1,9 +1,9 @@
 //! The dependencies that Heat adds by itself, and that no reference shows.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use indexmap::IndexMap;
-use petgraph::algo::{DfsSpace, has_path_connecting};
+use petgraph::algo::{DfsSpace, has_path_connecting, kosaraju_scc};
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use crate::catalog::neutron::{FLOATING_IP, FLOATING_IP_ASSOCIATION, PORT_FORWARDING, ROUTER_INTERFACE, ROUTER_ROUTE};
@@ -23,8 +23,11 @@ type Origins = HashSet<Origin>;
 struct Survey<'a> {
     by_reference: HashMap<Reference, &'a Item>,
     lookups: HashSet<Reference>,
-    /// The place of each subnet, with its network.
-    subnets: Vec<(usize, Origins)>,
+    /// The places of the subnets, by each origin of their networks.
+    subnets: HashMap<Origin, Vec<usize>>,
+    has_repeated_subnet: bool,
+    /// What the calls of modules are given.
+    passed_on: HashSet<&'a Reference>,
     interfaces: Vec<(usize, &'a Resource)>,
     modules: &'a IndexMap<String, Module>,
 }
@@ -42,10 +45,13 @@ pub fn add_dependencies(items: &mut [Item], lookups: &[Item], modules: &IndexMap
         return;
     }
     let mut graph = graph_of(items, lookups);
+    let tangled = in_cycles(&graph, &wanted);
     let mut space = DfsSpace::new(&graph);
     for (user, awaited) in wanted {
         // The rules err towards waiting, so one may run against the author's own order.
-        if has_path_connecting(&graph, NodeIndex::new(awaited), NodeIndex::new(user), Some(&mut space)) {
+        if tangled.contains(&user)
+            && has_path_connecting(&graph, NodeIndex::new(awaited), NodeIndex::new(user), Some(&mut space))
+        {
             continue;
         }
         graph.add_edge(NodeIndex::new(user), NodeIndex::new(awaited), ());
@@ -59,6 +65,14 @@ pub fn add_dependencies(items: &mut [Item], lookups: &[Item], modules: &IndexMap
             depends_on.extend(reference.map(Expr::from));
         }
     }
+}
+
+/// The places that would lie on a cycle if every wanted dependency were added.
+fn in_cycles(graph: &DiGraph<(), ()>, wanted: &[(usize, usize)]) -> HashSet<usize> {
+    let mut whole = graph.clone();
+    whole.extend_with_edges(wanted.iter().map(|(user, awaited)| (NodeIndex::new(*user), NodeIndex::new(*awaited))));
+    let knots = kosaraju_scc(&whole).into_iter().filter(|knot| knot.len() > 1);
+    knots.flatten().map(NodeIndex::index).collect()
 }
 
 /// Older providers need the subnet beside a fixed address.
@@ -96,16 +110,22 @@ impl<'a> Survey<'a> {
                 _ => None,
             })
         };
+        let calls = items.iter().filter(|item| matches!(item, Item::Call(_)));
         let mut survey = Self {
             by_reference: items.iter().chain(lookups).filter_map(|item| Some((item.reference()?, item))).collect(),
             lookups: lookups.iter().filter_map(Item::reference).collect(),
-            subnets: Vec::new(),
+            subnets: HashMap::new(),
+            has_repeated_subnet: of_type(SUBNET.resource)
+                .any(|(_, subnet)| subnet.address.mode == Mode::Managed && subnet.repetition != Repetition::Once),
+            passed_on: calls.flat_map(Item::expressions).flat_map(Expr::references).collect(),
             interfaces: of_type(ROUTER_INTERFACE).collect(),
             modules,
         };
-        survey.subnets = of_type(SUBNET.resource)
-            .map(|(place, subnet)| (place, survey.origins(subnet.body.get("network_id"))))
-            .collect();
+        for (place, subnet) in of_type(SUBNET.resource) {
+            for origin in survey.origins(subnet.body.get("network_id")) {
+                survey.subnets.entry(origin).or_default().push(place);
+            }
+        }
         survey
     }
 
@@ -157,20 +177,13 @@ impl<'a> Survey<'a> {
         port.body.blocks("fixed_ip").find(|block| block.body.get("subnet_id").is_none())?;
         let network = self.built_network(port)?;
         let [subnet] = self.subnets_of(&Origins::from([Origin::Named(network.clone())]))[..] else { return None };
-        let shares_network = |other: &&Item| match other {
-            Item::Call(_) => other.expressions().iter().any(|expr| expr.mentions(&network)),
-            Item::Resource(other) => {
-                other.address.mode == Mode::Managed
-                    && other.address.type_name == SUBNET.resource
-                    && other.repetition != Repetition::Once
-            }
-            Item::Local(_) | Item::Gap(_) => false,
-        };
-        (port.address.type_name == PORT.resource && !self.by_reference.values().any(shares_network)).then_some(subnet)
+        let may_have_more = self.has_repeated_subnet || self.passed_on.contains(&network);
+        (port.address.type_name == PORT.resource && !may_have_more).then_some(subnet)
     }
 
     fn subnets_of(&self, network: &Origins) -> Vec<usize> {
-        self.subnets.iter().filter(|(_, own)| !own.is_disjoint(network)).map(|(place, _)| *place).collect()
+        let places: BTreeSet<_> = network.iter().filter_map(|origin| self.subnets.get(origin)).flatten().collect();
+        places.into_iter().copied().collect()
     }
 
     /// The router interfaces that may be what connects a floating IP's port to the outside.

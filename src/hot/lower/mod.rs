@@ -17,6 +17,7 @@ mod known;
 mod leftovers;
 mod lookup;
 mod name_or_id;
+mod named;
 mod nested;
 mod order;
 mod outputs;

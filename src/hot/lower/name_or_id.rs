@@ -8,7 +8,6 @@ use super::scope::Scope;
 use crate::catalog::objects::SECURITY_GROUP;
 use crate::catalog::{self, IdForm, Object};
 use crate::diagnostics::{Code, Diagnostic};
-use crate::hot::template::Kind;
 use crate::model::{Address, Expr, ExprKind, For, Function, HeatFunction, Mode, Reference, Type, Value};
 
 /// Which of the two the provider takes.
@@ -247,15 +246,13 @@ impl Scope<'_> {
             }
             _ => name == value,
         };
-        let (name, _) = self.template.resources.iter().find(|(name, resource)| {
-            let definition = &resource.definition;
-            definition.properties.entry("name").is_some_and(|entry| is_value(&entry.value))
-                && **name != self.frame.name
-                && resource.condition.is_none()
-                && resource.external_id.is_none()
-                && matches!(definition.kind, Kind::Builtin(ty) if catalog::mapping(ty.name).is_some_and(|mapping| mapping.provider == object.resource))
-                && (self.handles.contains_key(*name) || super::order::prerequisites(resource).is_empty())
-        })?;
+        let places = self.named.candidates(object, value);
+        let (name, _) =
+            places.filter_map(|place| self.template.resources.get_index(place)).find(|(name, resource)| {
+                resource.definition.properties.entry("name").is_some_and(|entry| is_value(&entry.value))
+                    && **name != self.frame.name
+                    && (self.handles.contains_key(*name) || super::order::prerequisites(resource).is_empty())
+            })?;
         let label = self.labels.get(name)?.clone();
         Some(Reference::Resource(Address { mode: Mode::Managed, type_name: object.resource.to_owned(), label }).into())
     }

@@ -10,6 +10,7 @@ use super::inputs::Inputs;
 use super::interface::{Interface, Run, Usage, Waits};
 use super::known::Known;
 use super::leftovers::Leftovers;
+use super::named::Named;
 use super::order::Needs;
 use super::resource::Handle;
 use super::services::{deployment, wait};
@@ -34,6 +35,7 @@ pub struct Scope<'a> {
     pub labels: IndexMap<String, String>,
     /// The local of each condition.
     pub conditions: IndexMap<String, String>,
+    pub named: Named<'a>,
     pub needs: Needs<'a>,
     pub deployments: deployment::Deployments,
     pub handles: HashMap<String, Rc<Handle>>,
@@ -60,6 +62,7 @@ impl<'a> Scope<'a> {
             run,
             inputs,
             names,
+            named: Named::of(template),
             needs: Needs::in_heat(template),
             deployments: Default::default(),
             handles: HashMap::new(),
