@@ -5,10 +5,11 @@ use indexmap::IndexMap;
 use super::inputs::Inputs;
 use super::kind::Kind;
 use super::map::Map;
-use super::{Cloud, modules, view};
+use super::view::{self, View};
+use super::{Cloud, modules};
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Span, StandIn};
 use crate::model::{
-    Address, Body, BodyItem, Expr, ExprKind, Item, Local, Mode, Module, Reference, Repetition, Resource, Stack, Type,
+    Address, Body, BodyItem, Expr, ExprKind, Item, Local, Mode, Reference, Repetition, Resource, Stack, Type,
 };
 
 /// Attributes of a source's servers and subnets that only hooks read. No template can spell them.
@@ -42,15 +43,16 @@ impl<'a> Work<'a> {
     /// Looks at the stack once it is neutral.
     pub fn survey(&mut self, stack: &Stack) {
         let binding = Kind::Binding.type_name();
-        let is_public = |module: &Module| {
-            view::built(module, &Kind::Server.type_name()).into_iter().all(|server| {
-                let bindings = view::referrers(module, &binding, "port", server);
+        let views: Vec<_> = modules(stack).map(View::of).collect();
+        let is_public = |module: &View| {
+            module.built(&Kind::Server.type_name()).iter().all(|server| {
+                let bindings = module.referrers(&binding, "port", server);
                 bindings.iter().any(|each| each.repetition == server.repetition)
             })
         };
-        self.exposure = match modules(stack).all(|module| view::built(module, &binding).is_empty()) {
+        self.exposure = match views.iter().all(|module| module.built(&binding).is_empty()) {
             true => Exposure::Nothing,
-            false if modules(stack).all(is_public) => Exposure::EveryServer,
+            false if views.iter().all(is_public) => Exposure::EveryServer,
             false => Exposure::Some,
         };
     }
@@ -78,7 +80,7 @@ impl Yard {
 
 pub struct Draft<'a, 'w> {
     /// As it was before this pass, like `source`.
-    pub module: &'a Module,
+    pub module: &'a View<'a>,
     pub source: &'a Resource,
     pub kind: Kind,
     /// The source's arguments that nothing has taken yet.
@@ -201,7 +203,7 @@ impl<'a> Draft<'a, '_> {
 
     pub fn add_local(&mut self, suffix: &str, value: Expr) -> Expr {
         let mut name = format!("{}{suffix}", self.label());
-        let items = self.module.items.iter().chain(&self.module.lookups);
+        let items = self.module.whole.items.iter().chain(&self.module.whole.lookups);
         while items.clone().any(|item| matches!(item, Item::Local(local) if local.name == name)) {
             name.push_str(suffix);
         }

@@ -1,6 +1,7 @@
 //! Another cloud builds in another order: a VPC comes before its subnets, and a port only with its server.
 
 use petgraph::algo::{has_path_connecting, kosaraju_scc, toposort};
+use petgraph::graph::DiGraph;
 use petgraph::graphmap::DiGraphMap;
 
 use super::draft::Work;
@@ -26,7 +27,7 @@ fn edges(module: &Module, need: Need) -> Vec<(usize, usize)> {
 /// A module call counts as one item here, so a sound module may have one.
 pub fn has_cycle(module: &Module) -> bool {
     let all = edges(module, Need::Value).into_iter().chain(edges(module, Need::Order));
-    toposort(&DiGraphMap::<_, ()>::from_edges(all), None).is_err()
+    toposort(&DiGraph::<(), (), usize>::from_edges(all), None).is_err()
 }
 
 /// Reports the values that now need one another, and drops the waits that now go against a value.

@@ -6,7 +6,7 @@ use super::draft::{Draft, Fate, Work, Yard};
 use super::follow::{self, Successor};
 use super::kind::Kind;
 use super::table::{Role, Row, Table};
-use super::view;
+use super::view::{self, View};
 use crate::diagnostics::{Code, Diagnostic, Span};
 use crate::model::{
     Address, Body, BodyItem, Expr, ExprKind, Gap, Ignored, Item, Mode, Module, Outline, Reference, Resource,
@@ -33,14 +33,14 @@ pub fn settle_lookups(module: &mut Module, work: &mut Work) {
     let is_old = |address: &Address| to.leaving(&address.type_name).is_some();
     let is_moving = |address: &Address| is_old(address) || Kind::of(&address.type_name).is_some();
     loop {
-        let read: HashSet<_> = module.expressions().into_iter().flat_map(Expr::references).cloned().collect();
+        let read: HashSet<_> = module.expressions().into_iter().flat_map(Expr::references).collect();
         let is_idle = |item: &Item| match item {
             Item::Resource(each) => each.address.mode == Mode::Data && is_moving(&each.address),
             Item::Local(local) => local.value.descendants().filter_map(view::address_in).any(is_old),
             Item::Call(_) | Item::Gap(_) => false,
         };
         let items = module.items.iter().chain(&module.lookups);
-        let idle: Vec<_> = items
+        let idle: HashSet<_> = items
             .filter(|item| is_idle(item))
             .filter_map(Item::reference)
             .filter(|name| !read.contains(name))
@@ -68,14 +68,17 @@ pub fn settle_lookups(module: &mut Module, work: &mut Work) {
 }
 
 fn run(module: &mut Module, work: &mut Work, direction: Direction) {
-    let before = module.clone();
+    let [items, lookups] = [&mut module.items, &mut module.lookups].map(std::mem::take);
+    let before = Module { items, lookups, ..Module::default() };
+    let view = View::of(&before);
     let mut yard =
         Yard { taken: view::resources(&before).map(|each| each.address.clone()).collect(), ..Yard::default() };
     let mut successors = HashMap::new();
-    for items in [&mut module.items, &mut module.lookups] {
-        for item in std::mem::take(items) {
-            let Item::Resource(source) = &item else {
-                items.push(item);
+    for (items, old) in [(&mut module.items, &before.items), (&mut module.lookups, &before.lookups)] {
+        items.reserve(old.len());
+        for item in old {
+            let Item::Resource(source) = item else {
+                items.push(item.clone());
                 continue;
             };
             let leaving = work.to.leaving(&source.address.type_name);
@@ -85,7 +88,7 @@ fn run(module: &mut Module, work: &mut Work, direction: Direction) {
             };
             match found.filter(|(table, common)| direction == Direction::Write || is_readable(source, table, common)) {
                 Some((table, common)) => {
-                    let mut draft = start(&before, source, table, direction, &mut yard, work);
+                    let mut draft = start(&view, source, table, direction, &mut yard, work);
                     fill(&mut draft, table, common, direction);
                     let locals = std::mem::take(&mut draft.locals);
                     let (made, successor) = finish(draft);
@@ -96,7 +99,7 @@ fn run(module: &mut Module, work: &mut Work, direction: Direction) {
                     successors.insert(source.address.clone(), None);
                     items.push(unsupported(source, work));
                 }
-                None => items.push(item),
+                None => items.push(item.clone()),
             }
         }
     }
@@ -130,7 +133,7 @@ fn unsupported(resource: &Resource, work: &mut Work) -> Item {
 }
 
 fn start<'a, 'w>(
-    module: &'a Module,
+    module: &'a View<'a>,
     source: &'a Resource,
     table: &Table,
     direction: Direction,
@@ -294,16 +297,15 @@ fn finish(mut draft: Draft) -> (Vec<Resource>, Successor) {
 /// The author's comments on a resource that became a part of another go to that one.
 fn hand_on_comments(module: &mut Module, before: &Module, successors: &HashMap<Address, Option<Successor>>) {
     let successor = |address: &Address| successors.get(address).and_then(Option::as_ref);
+    let mut handed = HashMap::<_, Vec<_>>::new();
     for source in view::resources(before).filter(|source| !source.comments.is_empty()) {
         let host = successor(&source.address).filter(|own| own.main.is_none()).and_then(|own| own.awaited.last());
         let Some(host) = host.and_then(successor).and_then(|host| host.main.as_ref()) else { continue };
-        for item in &mut module.items {
-            if let Item::Resource(resource) = item
-                && resource.address == *host
-                && resource.span != source.span
-            {
-                resource.comments.extend(source.comments.iter().cloned());
-            }
-        }
+        handed.entry(host).or_default().push(source);
+    }
+    for item in &mut module.items {
+        let Item::Resource(host) = item else { continue };
+        let sources = handed.get(&host.address).into_iter().flatten().filter(|source| source.span != host.span);
+        host.comments.extend(sources.flat_map(|source| source.comments.iter().cloned()));
     }
 }

@@ -1,25 +1,80 @@
 //! Questions about how the resources of one module refer to one another.
 
+use std::collections::HashMap;
+
 use crate::model::{Address, Body, Expr, ExprKind, Item, Mode, Module, Reference, Repetition, Resource};
+
+/// A module, indexed so that no question has to go through all of it.
+pub struct View<'a> {
+    pub whole: &'a Module,
+    by_address: HashMap<&'a Address, &'a Resource>,
+    built: HashMap<&'a str, Vec<&'a Resource>>,
+    /// The built resources whose arguments or blocks read each.
+    readers: HashMap<&'a Address, Vec<&'a Resource>>,
+}
+
+impl<'a> View<'a> {
+    pub fn of(whole: &'a Module) -> Self {
+        let (by_address, built, readers) = Default::default();
+        let mut view = Self { whole, by_address, built, readers };
+        for resource in resources(whole) {
+            view.by_address.entry(&resource.address).or_insert(resource);
+        }
+        for resource in resources(whole).filter(|each| each.address.mode == Mode::Managed) {
+            view.built.entry(&resource.address.type_name).or_default().push(resource);
+            for read in resource.body.expressions().into_iter().flat_map(Expr::references) {
+                let Reference::Resource(read) = read else { continue };
+                let readers = view.readers.entry(read).or_default();
+                if readers.last().is_none_or(|last| last.address != resource.address) {
+                    readers.push(resource);
+                }
+            }
+        }
+        view
+    }
+
+    /// The resources of one type that the module builds.
+    pub fn built(&self, type_name: &str) -> &[&'a Resource] {
+        self.built.get(type_name).map_or(&[], Vec::as_slice)
+    }
+
+    /// The resource that `expr` is read from.
+    pub fn target(&self, expr: &Expr) -> Option<&'a Resource> {
+        self.by_address.get(address_in(expr)?).copied()
+    }
+
+    /// The resource that `expr` reads, if each instance of `holder` reads one of its own. Then an expression of either
+    /// means the same in the other.
+    pub fn paired(&self, holder: &Resource, expr: &Expr) -> Option<&'a Resource> {
+        let found = self.target(expr).filter(|found| found.repetition == holder.repetition)?;
+        let own = instance(found);
+        let first = is_optional(&found.repetition).then(|| whole(&found.address).index(Expr::integer(0)));
+        let mut steps = std::iter::successors(Some(expr), |step| step.parts().first().copied());
+        steps.any(|step| *step == own || Some(step) == first.as_ref()).then_some(found)
+    }
+
+    /// The resources of a type that read `resource` anywhere in their bodies.
+    pub fn readers(&self, type_name: &str, resource: &Resource) -> Vec<&'a Resource> {
+        let all = self.readers.get(&resource.address).into_iter().flatten().copied();
+        all.filter(|each| each.address.type_name == type_name).collect()
+    }
+
+    /// The resources of a type whose argument reads `resource`.
+    pub fn referrers(&self, type_name: &str, argument: &str, resource: &Resource) -> Vec<&'a Resource> {
+        let wanted = Reference::Resource(resource.address.clone());
+        let mut found = self.readers(type_name, resource);
+        found.retain(|each| each.body.get(argument).is_some_and(|value| value.mentions(&wanted)));
+        found
+    }
+}
 
 pub fn resources(module: &Module) -> impl Iterator<Item = &Resource> {
     let items = module.items.iter().chain(&module.lookups);
     items.filter_map(|item| if let Item::Resource(resource) = item { Some(resource) } else { None })
 }
 
-/// The resources of one type that the module builds.
-pub fn built<'a>(module: &'a Module, type_name: &str) -> Vec<&'a Resource> {
-    resources(module).filter(|each| each.address.mode == Mode::Managed && each.address.type_name == type_name).collect()
-}
-
 pub fn address_in(expr: &Expr) -> Option<&Address> {
     if let Reference::Resource(address) = expr.root_reference()? { Some(address) } else { None }
-}
-
-/// The resource that `expr` is read from.
-pub fn target<'a>(module: &'a Module, expr: &Expr) -> Option<&'a Resource> {
-    let address = address_in(expr)?;
-    resources(module).find(|each| each.address == *address)
 }
 
 pub fn whole(address: &Address) -> Expr {
@@ -40,16 +95,6 @@ pub fn instance(resource: &Resource) -> Expr {
     own_key(&resource.repetition).into_iter().fold(whole(&resource.address), |all, key| all.index(key.into()))
 }
 
-/// The resource that `expr` reads, if each instance of `holder` reads one of its own. Then an expression of either
-/// means the same in the other.
-pub fn paired<'a>(module: &'a Module, holder: &Resource, expr: &Expr) -> Option<&'a Resource> {
-    let found = target(module, expr).filter(|found| found.repetition == holder.repetition)?;
-    let own = instance(found);
-    let first = is_optional(&found.repetition).then(|| whole(&found.address).index(Expr::integer(0)));
-    let mut steps = std::iter::successors(Some(expr), |step| step.parts().first().copied());
-    steps.any(|step| *step == own || Some(step) == first.as_ref()).then_some(found)
-}
-
 /// Whether it is `count = condition ? 1 : 0`.
 fn is_optional(repetition: &Repetition) -> bool {
     let Repetition::Count(Expr { kind: ExprKind::Conditional(_, then, otherwise), .. }) = repetition else {
@@ -64,14 +109,6 @@ pub fn owner(expr: &Expr, type_name: &str) -> Option<Expr> {
     let all = if let ExprKind::Index(all, _) = &base.kind { all } else { base };
     let is_instance = all.as_reference().is_some() && address_in(all)?.type_name == type_name;
     is_instance.then(|| Expr::clone(base))
-}
-
-/// The resources of a type whose argument reads `resource`.
-pub fn referrers<'a>(module: &'a Module, type_name: &str, argument: &str, resource: &Resource) -> Vec<&'a Resource> {
-    let wanted = Reference::Resource(resource.address.clone());
-    let mut found = built(module, type_name);
-    found.retain(|each| each.body.get(argument).is_some_and(|value| value.mentions(&wanted)));
-    found
 }
 
 /// Leaves out the arguments that have no value.

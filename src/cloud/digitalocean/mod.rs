@@ -7,8 +7,9 @@ use super::draft::{Draft, FIRST_PORT, SUBNET_ID};
 use super::kind::Kind;
 use super::table::{Table, Vocabulary, attribute, default, field, handling, same};
 use super::view;
+use crate::cloud::view::View;
 use crate::diagnostics::Span;
-use crate::model::{Expr, ExprKind, Function, Module, Repetition, Resource, Type};
+use crate::model::{Expr, ExprKind, Function, Repetition, Resource, Type};
 
 const DROPLET: &str = "digitalocean_droplet";
 const KEY: &str = "digitalocean_ssh_key";
@@ -115,10 +116,8 @@ fn droplet(draft: &mut Draft) {
         }
     }
     // A port has one public address.
-    let mut holders = RESERVED
-        .iter()
-        .chain(&ASSIGNMENTS)
-        .flat_map(|name| view::referrers(draft.module, name, "droplet_id", draft.source));
+    let mut holders =
+        RESERVED.iter().chain(&ASSIGNMENTS).flat_map(|name| draft.module.referrers(name, "droplet_id", draft.source));
     match holders.next() {
         Some(holder) if holder.repetition == draft.source.repetition => {
             draft.note(Span::NONE, "the reserved address takes the place of this server's own public address");
@@ -158,9 +157,10 @@ fn assignment(draft: &mut Draft) {
 }
 
 /// The droplets of a list of ids, if it has all the instances of each and nothing else.
-fn droplets_in<'a>(module: &'a Module, ids: &Expr) -> Option<Vec<&'a Resource>> {
+fn droplets_in<'a>(module: &View<'a>, ids: &Expr) -> Option<Vec<&'a Resource>> {
     let droplet = |expr: &Expr| {
-        view::target(module, expr)
+        module
+            .target(expr)
             .filter(|found| found.address.type_name == DROPLET && found.address.mode == crate::model::Mode::Managed)
     };
     match &ids.kind {

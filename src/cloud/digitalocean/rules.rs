@@ -59,9 +59,9 @@ pub fn of_droplet(draft: &mut Draft) {
         let droplets = firewall.body.get("droplet_ids").and_then(|ids| droplets_in(draft.module, ids));
         droplets.into_iter().flatten().any(|droplet| droplet.address == draft.source.address)
     };
-    let all = view::built(draft.module, FIREWALL);
+    let all = draft.module.built(FIREWALL);
     let mut groups: Vec<_> =
-        all.into_iter().filter(protects).map(|own| view::whole(&own.address).attribute("id")).collect();
+        all.iter().copied().filter(protects).map(|own| view::whole(&own.address).attribute("id")).collect();
     if groups.is_empty() && draft.source.body.get("tags").is_some_and(|tags| !tags.is_blank()) {
         // A firewall outside the stack may find it by a tag.
         groups.push(firewall::existing(draft, "default"));

@@ -131,9 +131,8 @@ fn public_address(draft: &mut Draft) {
         draft.add(&Kind::Binding.type_name(), "", body);
         draft.export("public_ip", address);
         draft.export("eip_id", id);
-    } else if let [binding] = view::referrers(draft.module, SERVER_BINDING, "instance_id", draft.source).as_slice() {
-        let is_own =
-            binding.body.get("instance_id").is_some_and(|id| view::paired(draft.module, binding, id).is_some());
+    } else if let [binding] = draft.module.referrers(SERVER_BINDING, "instance_id", draft.source).as_slice() {
+        let is_own = binding.body.get("instance_id").is_some_and(|id| draft.module.paired(binding, id).is_some());
         draft.export("public_ip", binding.body.get("public_ip").filter(|_| is_own).cloned());
     }
 }

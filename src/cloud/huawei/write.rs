@@ -3,9 +3,10 @@
 use super::RULE;
 use crate::cloud::draft::{Draft, take};
 use crate::cloud::kind::Kind;
+use crate::cloud::view::View;
 use crate::cloud::{firewall, view};
 use crate::diagnostics::Span;
-use crate::model::{Body, Expr, ExprKind, For, Function, Mode, Module, Reference, Repetition, Resource, Type};
+use crate::model::{Body, Expr, ExprKind, For, Function, Mode, Reference, Repetition, Resource, Type};
 
 fn name(draft: &mut Draft) {
     draft.fill("name", |draft| {
@@ -135,11 +136,11 @@ pub fn server_group(draft: &mut Draft) {
 }
 
 /// The server that takes a binding's address when it is built, and that address.
-fn takes_address<'a>(module: &'a Module, binding: &Resource) -> Option<(&'a Resource, Expr)> {
+fn takes_address<'a>(module: &View<'a>, binding: &Resource) -> Option<(&'a Resource, Expr)> {
     let port = binding.body.get("port")?;
-    let server = view::paired(module, binding, port)?;
+    let server = module.paired(binding, port)?;
     let is_first = *port == view::nic_field(&view::instance(server), 0, "port");
-    let is_only = view::referrers(module, &binding.address.type_name, "port", server).len() == 1;
+    let is_only = module.referrers(&binding.address.type_name, "port", server).len() == 1;
     let address = view::owner(binding.body.get("address")?, &Kind::Address.type_name())?;
     (is_first && is_only).then_some((server, address))
 }
@@ -151,7 +152,7 @@ pub fn server(draft: &mut Draft) {
         draft
             .note(Span::NONE, "Huawei Cloud sets `metadata` after the server has started, so user data may not see it");
     }
-    let bindings = view::referrers(draft.module, &Kind::Binding.type_name(), "port", draft.source);
+    let bindings = draft.module.referrers(&Kind::Binding.type_name(), "port", draft.source);
     if let Some((_, address)) = bindings.into_iter().find_map(|binding| takes_address(draft.module, binding)) {
         draft.set("eip_id", address.attribute("id"));
         // The address is a resource of its own, and outlives a server that is replaced.
@@ -185,7 +186,7 @@ fn interfaces(draft: &mut Draft) {
     let (mut exported, mut routers) = (Vec::new(), Vec::new());
     for (place, mut nic) in draft.take_blocks("nic").into_iter().enumerate() {
         let network = take(&mut nic, "network_id");
-        let subnet = network.as_ref().and_then(|id| view::target(draft.module, id));
+        let subnet = network.as_ref().and_then(|id| draft.module.target(id));
         routers.push(
             subnet
                 .and_then(|subnet| subnet.body.get("router"))

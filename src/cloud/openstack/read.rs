@@ -15,7 +15,7 @@ pub fn router(draft: &mut Draft) {
 }
 
 pub fn network(draft: &mut Draft) {
-    let subnets = view::referrers(draft.module, SUBNET, "network_id", draft.source);
+    let subnets = draft.module.referrers(SUBNET, "network_id", draft.source);
     let name = draft.take("name");
     draft.dissolve(subnets.first().copied());
     draft.export("name", name);
@@ -32,7 +32,7 @@ pub fn network(draft: &mut Draft) {
 
 /// The resource of this type that `holder`'s argument names, one for each instance.
 fn partner<'a>(draft: &Draft<'a, '_>, holder: &Resource, argument: &str, type_name: &str) -> Option<&'a Resource> {
-    let found = view::paired(draft.module, holder, holder.body.get(argument)?)?;
+    let found = draft.module.paired(holder, holder.body.get(argument)?)?;
     (found.address.type_name == type_name && found.address.mode == holder.address.mode).then_some(found)
 }
 
@@ -54,7 +54,7 @@ pub fn subnet(draft: &mut Draft) {
         let cause = format!("a subnet on {} has an IPv4 range that is given as `cidr`", draft.cloud());
         draft.lose(Span::NONE, cause, "give it one");
     }
-    let router = match view::referrers(draft.module, INTERFACE, "subnet_id", draft.source).as_slice() {
+    let router = match draft.module.referrers(INTERFACE, "subnet_id", draft.source).as_slice() {
         [] => {
             let body = view::body([("name", draft.main.body.get("name").cloned()), ("cidr", cidr)]);
             Some(draft.add(&Kind::Router.type_name(), "", body).attribute("id"))

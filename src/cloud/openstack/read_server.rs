@@ -45,7 +45,7 @@ fn interface_of(draft: &mut Draft, port: &mut Body) -> Interface {
 
 /// The port that a server's `network` block names, if no other instance shares it.
 fn own_port<'a>(draft: &Draft<'a, '_>, server: &Resource, nic: &Body) -> Option<&'a Resource> {
-    let port = view::paired(draft.module, server, nic.get("port")?)?;
+    let port = draft.module.paired(server, nic.get("port")?)?;
     (port.address.type_name == PORT && port.address.mode == Mode::Managed).then_some(port)
 }
 
@@ -53,7 +53,7 @@ pub fn port(draft: &mut Draft) {
     let mut left = std::mem::take(&mut draft.left);
     let Interface { network, address, groups } = interface_of(draft, &mut left);
     draft.left = left;
-    let host = view::built(draft.module, SERVER).into_iter().find_map(|server| {
+    let host = draft.module.readers(SERVER, draft.source).into_iter().find_map(|server| {
         let is_this = |port: &Resource| port.address == draft.source.address;
         let place =
             server.body.blocks("network").position(|nic| own_port(draft, server, &nic.body).is_some_and(is_this))?;
@@ -82,7 +82,7 @@ pub fn port(draft: &mut Draft) {
 /// The interface of the server that has this id, if it has just one.
 fn only_interface(draft: &mut Draft, id: Option<Expr>) -> Option<Expr> {
     let id = id.unwrap_or_else(Expr::null);
-    let has_one = view::target(draft.module, &id).is_some_and(|server| server.body.blocks("network").count() == 1);
+    let has_one = draft.module.target(&id).is_some_and(|server| server.body.blocks("network").count() == 1);
     let server = view::owner(&id, SERVER).filter(|_| has_one);
     if server.is_none() {
         let cause = "to change cloud, this must name a server of the same module that has one interface";

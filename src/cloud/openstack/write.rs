@@ -4,9 +4,10 @@
 use super::{ATTACHMENT, IMAGE, INTERFACE, NETWORK, PORT, RULE, VOLUME};
 use crate::cloud::draft::{Draft, Exposure, take};
 use crate::cloud::kind::Kind;
+use crate::cloud::view::View;
 use crate::cloud::{firewall, view};
 use crate::diagnostics::{Code, Diagnostic, Span, StandIn};
-use crate::model::{Body, Expr, Mode, Module, Resource, Type};
+use crate::model::{Body, Expr, Mode, Resource, Type};
 
 fn external_network(draft: &mut Draft) -> Expr {
     draft.ask("external_network", Type::Text, "The name of the network that has the floating IPs")
@@ -168,22 +169,22 @@ fn data_disk(draft: &mut Draft, mut disk: Body) {
 }
 
 /// The address that a binding is written into.
-fn address_of<'a>(module: &'a Module, binding: &Resource) -> Option<&'a Resource> {
-    let address = view::paired(module, binding, binding.body.get("address")?)?;
-    let is_only = view::referrers(module, &binding.address.type_name, "address", address).len() == 1;
+fn address_of<'a>(module: &View<'a>, binding: &Resource) -> Option<&'a Resource> {
+    let address = module.paired(binding, binding.body.get("address")?)?;
+    let is_only = module.referrers(&binding.address.type_name, "address", address).len() == 1;
     (is_only && Kind::of(&address.address.type_name) == Some(Kind::Address)).then_some(address)
 }
 
 /// Neutron binds a floating IP only once a router joins the port's subnet to the outside.
 fn wait_for_routers(draft: &mut Draft) {
-    let subnets = view::built(draft.module, &Kind::Subnet.type_name());
-    draft.main.depends_on.extend(subnets.into_iter().map(|subnet| view::whole(&subnet.address)));
+    let subnets = draft.module.built(&Kind::Subnet.type_name());
+    draft.main.depends_on.extend(subnets.iter().map(|subnet| view::whole(&subnet.address)));
 }
 
 pub fn floating_ip(draft: &mut Draft) {
     let pool = external_network(draft);
     draft.set("pool", pool);
-    let bindings = view::referrers(draft.module, &Kind::Binding.type_name(), "address", draft.source);
+    let bindings = draft.module.referrers(&Kind::Binding.type_name(), "address", draft.source);
     if let Some(binding) = bindings.into_iter().find(|binding| address_of(draft.module, binding).is_some()) {
         draft.set("port_id", binding.body.get("port").cloned());
         wait_for_routers(draft);

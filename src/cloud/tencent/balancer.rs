@@ -81,9 +81,8 @@ pub fn attachment(draft: &mut Draft) {
         let Some((server, own)) = server.zip(view::owner(&listener, LISTENER)) else {
             return draft.out_of_view(&listener, "a listener and servers");
         };
-        let network = view::target(draft.module, &server)
-            .and_then(|server| server.body.get("subnet_id"))
-            .filter(|id| id.is_closed());
+        let network =
+            draft.module.target(&server).and_then(|server| server.body.get("subnet_id")).filter(|id| id.is_closed());
         let subnet = draft.subnet_id(network.cloned().unwrap_or_else(|| server.clone().attribute(FIRST_NETWORK)));
         let body = view::body([
             ("pool", Some(own.attribute(POOL))),

@@ -75,15 +75,11 @@ fn add_in_order(draft: &mut Draft, group: &Expr, direction: &str, mut rules: Vec
         let groups = server.body.get("orderly_security_groups").or(server.body.get("security_groups"));
         groups.is_none_or(|groups| groups.as_list().is_some_and(|all| all.len() <= 1))
     };
-    let is_own_group = view::target(draft.module, group).is_some_and(|own| {
-        view::referrers(draft.module, &draft.source.address.type_name, "security_group_id", own).len() == 1
+    let is_own_group = draft.module.target(group).is_some_and(|own| {
+        draft.module.referrers(&draft.source.address.type_name, "security_group_id", own).len() == 1
     });
-    let is_only_form = view::built(draft.module, "tencentcloud_security_group_rule").is_empty();
-    if !draft.work.has_modules
-        && is_own_group
-        && is_only_form
-        && view::built(draft.module, SERVER).iter().all(has_one_group)
-    {
+    let is_only_form = draft.module.built("tencentcloud_security_group_rule").is_empty();
+    if !draft.work.has_modules && is_own_group && is_only_form && draft.module.built(SERVER).iter().all(has_one_group) {
         while rules.pop_if(|rule| has_action(rule, "drop")).is_some() {}
     }
     for rule in rules {
