@@ -34,6 +34,7 @@ pub(super) fn to_tosca(mut stack: Stack, report: &mut Report, options: &Options)
     let tosca::raise::Raised { mut bundle, gaps } = tosca::raise::raise(&stack, &mut found);
     report.add(found, &options.allowed);
     report.refuse_gaps(terraform::gaps(&stack).into_iter().chain(gaps), "AOS");
+    drop(stack);
     if report.blocks() {
         tosca::raise::mark_partial(&mut bundle, report.diagnostics.iter().filter(|found| found.blocks()));
     }
@@ -68,6 +69,7 @@ pub(super) fn to_hot(
     let mut found = Diagnostics::default();
     terraform::read::render_template_files(&mut stack, &mut report.sources, &mut found);
     let mut bundle = hot::raise::raise(&stack, &mut found);
+    drop(stack);
     report.add(found, &options.allowed);
     // The writer reports a gap only if nothing explains it.
     let blocking = report.diagnostics.iter().filter(|found| found.blocks());

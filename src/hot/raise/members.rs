@@ -210,7 +210,7 @@ impl Hoister<'_, '_, '_> {
 
     /// The type that the value has once its attributes are Heat's.
     fn type_of(&mut self, value: &Expr) -> Type {
-        self.scope.take_items(&self.parent.items);
+        self.scope.take_items(self.parent.items.clone());
         let (inexact, waits) = (self.scope.inexact.clone(), self.scope.waits.clone());
         let ty = self.scope.translate(value.clone()).ty();
         (self.scope.inexact, self.scope.waits) = (inexact, waits);

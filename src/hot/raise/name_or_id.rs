@@ -231,10 +231,13 @@ fn built(value: &Expr, attribute: &str, type_name: &str) -> Option<Expr> {
     (name == attribute && address.type_name == type_name && is_instance).then(|| Expr::clone(instance).attribute("id"))
 }
 
+/// The name and the id of each object that the module always builds under a name, by its type and, unless that is
+/// computed, by the name.
+type Named = HashMap<(String, Option<String>), Vec<(Expr, Expr)>>;
+
 struct Finder<'a, 'b, 'stack> {
     scope: &'a mut Scope<'b, 'stack>,
-    /// The type, the name and the id of each object that the module always builds under a name.
-    named: Vec<(String, Expr, Expr)>,
+    named: Named,
 }
 
 impl Finder<'_, '_, '_> {
@@ -256,8 +259,9 @@ impl Finder<'_, '_, '_> {
             return leaves(sought, &mut |leaf| self.leaf(object, leaf));
         }
         // Heat checks that a name exists before it builds anything.
-        let own = self.named.iter().find(|(type_name, name, _)| type_name == object.resource && *name == value);
-        own.map_or(value, |(.., id)| id.clone())
+        let alike = self.named.get(&(object.resource.to_owned(), value.as_text().map(str::to_owned)));
+        let own = alike.into_iter().flatten().find(|(name, _)| *name == value);
+        own.map_or(value, |(_, id)| id.clone())
     }
 
     /// Heat finds the same object by this name or id, or fails because several have that name.
@@ -319,7 +323,7 @@ impl Finder<'_, '_, '_> {
 /// Gives the inputs that the module uses only in such places, for which its callers need no look-up either.
 pub fn resolve(scope: &mut Scope, module: &mut Module) -> HashMap<String, Takes> {
     let uses: Uses = scope.callees.iter().map(|(call, callee)| (call.clone(), callee.interface.uses.clone())).collect();
-    let mut named = Vec::new();
+    let mut named = Named::new();
     for item in &mut module.items {
         let Item::Resource(resource) = item else { continue };
         if resource.address.type_name == SERVER {
@@ -327,7 +331,8 @@ pub fn resolve(scope: &mut Scope, module: &mut Module) -> HashMap<String, Takes>
         }
         if let (Repetition::Once, Some(name)) = (&resource.repetition, resource.body.get("name")) {
             let id = Expr::from(Reference::Resource(resource.address.clone())).attribute("id");
-            named.push((resource.address.type_name.clone(), name.clone(), id));
+            let key = (resource.address.type_name.clone(), name.as_text().map(str::to_owned));
+            named.entry(key).or_default().push((name.clone(), id));
         }
     }
     let mut finder = Finder { scope, named };

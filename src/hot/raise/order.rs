@@ -11,14 +11,20 @@ use crate::model::{Expr, ExprKind, HeatFunction, Item, Reference, Repetition, Re
 
 /// Makes whatever waits for `old` wait for `new` instead.
 pub fn redirect(items: &mut [Item], old: &Reference, new: &[Reference]) {
+    redirect_each(items, |awaited| (awaited == old).then_some(new));
+}
+
+/// The same for each that has successors.
+pub fn redirect_each<'a>(items: &mut [Item], successors: impl Fn(&Reference) -> Option<&'a [Reference]>) {
     for item in items {
+        let new: Vec<_> = item.depends_on().filter_map(&successors).collect();
+        if new.is_empty() {
+            continue;
+        }
         let own = item.reference();
         let Some(entries) = item.depends_on_mut() else { continue };
-        let before = entries.len();
-        entries.retain(|entry| entry.root_reference() != Some(old));
-        if entries.len() < before {
-            entries.extend(new.iter().filter(|other| Some(*other) != own.as_ref()).cloned().map(Expr::from));
-        }
+        entries.retain(|entry| entry.root_reference().and_then(&successors).is_none());
+        entries.extend(new.into_iter().flatten().filter(|other| Some(*other) != own.as_ref()).cloned().map(Expr::from));
     }
 }
 

@@ -6,12 +6,12 @@ use super::collections::{bind, joined};
 use super::fields::flag;
 use super::flatten::{arguments_of, needs, repeated};
 use super::lookup::chain;
-use super::order::redirect;
+use super::order::redirect_each;
 use super::simplify::{amount, simplify};
 use crate::catalog::neutron::{SECURITY_GROUP_RULE, SUBNET_ROUTE};
 use crate::catalog::objects::{FLAVOR, IMAGE, PORT, SECURITY_GROUP, SUBNET, USER};
 use crate::catalog::{cinder, glance, keystone, manila, nova};
-use crate::model::{Expr, ExprKind, For, Function, Item, Module, Reference, Repetition, Resource};
+use crate::model::{Address, Expr, ExprKind, For, Function, Item, Module, Reference, Repetition, Resource};
 
 struct Part {
     type_name: &'static str,
@@ -49,13 +49,18 @@ pub fn takes_part(item: &Item) -> bool {
 }
 
 pub fn absorb(module: &mut Module) {
-    let read: HashSet<Reference> = module.expressions().into_iter().flat_map(Expr::references).cloned().collect();
-    let mut candidates: Vec<Resource> = module
+    if !module.items.iter().any(is_part) {
+        return;
+    }
+    let read: HashSet<&Reference> = module.expressions().into_iter().flat_map(Expr::references).collect();
+    let resources: Resources = module
         .items
         .iter()
-        .filter(|item| is_part(item) && item.reference().is_some_and(|own| !read.contains(&own)))
-        .filter_map(|item| if let Item::Resource(resource) = item { Some(resource.clone()) } else { None })
+        .filter_map(|item| if let Item::Resource(resource) = item { Some((&resource.address, resource)) } else { None })
         .collect();
+    let unread_parts = module.items.iter().filter(|item| is_part(item)).filter_map(Item::reference);
+    let mut candidates: Vec<&Resource> =
+        unread_parts.filter(|own| !read.contains(own)).filter_map(|own| find(&resources, &own)).collect();
     // Of two groups that name each other only one can hold its rule, and a rule for any protocol has no other place.
     candidates.sort_by_key(|rule| rule.body.get("protocol").is_some() || rule.body.get("remote_group_id").is_none());
     let mut joins: HashMap<Reference, (&Part, Reference, Expr)> = HashMap::new();
@@ -63,11 +68,13 @@ pub fn absorb(module: &mut Module) {
         module.items.iter().filter_map(|item| Some((item.reference()?, needs(item).cloned().collect()))).collect();
     for resource in candidates {
         let own = Reference::Resource(resource.address.clone());
-        let Some((part, owner, list)) = PARTS.iter().find_map(|part| join(part, &resource, module)) else { continue };
+        let Some((part, owner, list)) = PARTS.iter().find_map(|part| join(part, resource, &resources)) else {
+            continue;
+        };
         let needed: Vec<Reference> =
             graph.get(&own).into_iter().flatten().filter(|other| **other != owner).cloned().collect();
         // One rule that waits for another of its group waits for no more than the group.
-        let is_sibling = |other: &Reference| is_sibling(other, &resource, part, module);
+        let is_sibling = |other: &Reference| is_sibling(other, resource, part, &resources);
         let needed: Vec<Reference> = needed.into_iter().filter(|other| !is_sibling(other)).collect();
         if !list.mentions(&owner) && !reaches(&graph, &needed, &owner) {
             graph.entry(owner.clone()).or_default().extend(needed);
@@ -75,37 +82,34 @@ pub fn absorb(module: &mut Module) {
         }
     }
 
-    let (parts, mut rest): (Vec<Item>, Vec<Item>) = std::mem::take(&mut module.items)
-        .into_iter()
-        .partition(|item| item.reference().is_some_and(|own| joins.contains_key(&own)));
+    let is_joined = |item: &mut Item| item.reference().is_some_and(|own| joins.contains_key(&own));
+    let parts: Vec<Item> = module.items.extract_if(.., is_joined).collect();
+    let mut owners: HashMap<Reference, &mut Item> =
+        module.items.iter_mut().filter_map(|item| Some((item.reference()?, item))).collect();
     for item in parts {
         let Some((part, owner, list)) = item.reference().and_then(|own| joins.get(&own)) else { continue };
-        if let Some(Item::Resource(owner)) = rest.iter_mut().find(|other| other.reference().as_ref() == Some(owner)) {
+        if let Some(Item::Resource(owner)) = owners.get_mut(owner) {
             let before = owner.body.remove(part.list);
             owner.body.set(part.list, joined(before.into_iter().chain([list.clone()])));
             owner.depends_on.extend(item.depends_on().cloned().map(Expr::from));
         }
     }
-    for (part, (_, owner, _)) in joins {
-        redirect(&mut rest, &part, &[owner]);
-    }
-    module.items = rest;
+    redirect_each(&mut module.items, |part| joins.get(part).map(|(_, owner, _)| std::slice::from_ref(owner)));
 }
 
-fn find<'a>(module: &'a Module, reference: &Reference) -> Option<&'a Resource> {
-    module.items.iter().find_map(|item| match (item, reference) {
-        (Item::Resource(resource), Reference::Resource(address)) if resource.address == *address => Some(resource),
-        _ => None,
-    })
+type Resources<'a> = HashMap<&'a Address, &'a Resource>;
+
+fn find<'a>(resources: &Resources<'a>, reference: &Reference) -> Option<&'a Resource> {
+    if let Reference::Resource(address) = reference { resources.get(address).copied() } else { None }
 }
 
-fn is_sibling(other: &Reference, resource: &Resource, part: &Part, module: &Module) -> bool {
-    find(module, other).is_some_and(|other| {
+fn is_sibling(other: &Reference, resource: &Resource, part: &Part, resources: &Resources) -> bool {
+    find(resources, other).is_some_and(|other| {
         other.address.type_name == part.type_name && other.body.get(part.link) == resource.body.get(part.link)
     })
 }
 
-pub fn reaches(graph: &HashMap<Reference, Vec<Reference>>, from: &[Reference], target: &Reference) -> bool {
+fn reaches(graph: &HashMap<Reference, Vec<Reference>>, from: &[Reference], target: &Reference) -> bool {
     let (mut pending, mut seen): (Vec<&Reference>, _) = (from.iter().collect(), HashSet::new());
     while let Some(next) = pending.pop() {
         if next == target {
@@ -119,11 +123,11 @@ pub fn reaches(graph: &HashMap<Reference, Vec<Reference>>, from: &[Reference], t
 }
 
 /// The owner, and the list that the resource adds to it. In that list the owner's id is [`Reference::SelfValue`].
-fn join<'a>(part: &'a Part, resource: &Resource, module: &Module) -> Option<(&'a Part, Reference, Expr)> {
+fn join<'a>(part: &'a Part, resource: &Resource, resources: &Resources) -> Option<(&'a Part, Reference, Expr)> {
     let link = resource.body.get(part.link).filter(|_| resource.address.type_name == part.type_name)?;
     let (start, path) = chain(link);
     let reference = start.as_reference()?;
-    let owner = find(module, reference).filter(|owner| owner.address.type_name == part.owner)?;
+    let owner = find(resources, reference).filter(|owner| owner.address.type_name == part.owner)?;
     if is_better_apart(resource, owner) {
         return None;
     }

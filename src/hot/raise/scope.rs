@@ -83,11 +83,13 @@ impl<'a, 'stack> Scope<'a, 'stack> {
         }
     }
 
-    pub fn take_items(&mut self, items: &[Item]) {
+    pub fn take_items(&mut self, items: Vec<Item>) -> Vec<Rc<Item>> {
         self.names
             .retain(|reference, _| matches!(reference, Reference::Resource(address) if address.mode == Mode::Data));
-        self.names.extend(super::names::resource_names(items, |name| self.inputs.declared.contains_key(name)));
-        self.items = items.iter().filter_map(|item| Some((item.reference()?, Rc::new(item.clone())))).collect();
+        self.names.extend(super::names::resource_names(&items, |name| self.inputs.declared.contains_key(name)));
+        let items: Vec<_> = items.into_iter().map(Rc::new).collect();
+        self.items = items.iter().filter_map(|item| Some((item.reference()?, Rc::clone(item)))).collect();
+        items
     }
 
     /// Starts on a resource or an output.

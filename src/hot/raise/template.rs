@@ -113,11 +113,12 @@ impl Scope<'_, '_> {
                 self.callees.extend(module.items.first().and_then(Item::reference).zip(callee.clone()));
             }
         }
-        self.take_items(&module.items);
         self.read = module.expressions().into_iter().flat_map(services::attributes_read).collect();
+        let (comments, description) = heading(opening_comments(&module));
+        let items = self.take_items(module.items);
 
-        let mut resources = IndexMap::new();
-        for item in &module.items {
+        let mut resources = IndexMap::with_capacity(items.len());
+        for item in &items {
             let resource = self.item(item);
             resources.extend(self.new_resources().chain([(self.name.clone(), resource)]));
         }
@@ -129,7 +130,6 @@ impl Scope<'_, '_> {
         }
         resources.extend(self.new_resources());
 
-        let (comments, description) = heading(opening_comments(&module));
         let mut template = Template {
             kept: None,
             path: PathBuf::from(crate::hot::write::TEMPLATE_FILE),

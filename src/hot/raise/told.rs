@@ -34,7 +34,7 @@ impl Told {
             output.value = output.value.clone().rewrite(&mut instead);
         }
         for expr in module.expressions_mut() {
-            *expr = expr.clone().rewrite(&mut |part| only_subnet(&part).unwrap_or(part));
+            *expr = std::mem::replace(expr, Expr::null()).rewrite(&mut |part| only_subnet(&part).unwrap_or(part));
         }
     }
 }

@@ -19,8 +19,8 @@ pub struct Labels {
 }
 
 impl Labels {
-    pub fn new(module: &Module, read: Vec<Reference>) -> Self {
-        Self { taken: module.items.iter().filter_map(Item::reference).collect(), read: read.into_iter().collect() }
+    pub fn new(module: &Module, read: HashSet<Reference>) -> Self {
+        Self { taken: module.items.iter().filter_map(Item::reference).collect(), read }
     }
 
     fn relabel(&mut self, item: &mut Item, key: &str) -> Expr {

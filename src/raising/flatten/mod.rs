@@ -39,6 +39,11 @@ struct Definitions(HashMap<Reference, Definition>);
 
 /// What a dialect can keep as it is.
 pub trait Flattening: Raising {
+    /// What `recognise` must know of the module as it was written.
+    type Survey;
+
+    fn survey(module: &Module) -> Self::Survey;
+
     /// Whether the dialect's conditions can say this one.
     fn can_switch(&mut self, item: &Item, condition: &Expr) -> bool;
 
@@ -56,24 +61,26 @@ pub trait Flattening: Raising {
     }
 
     /// Meets each whole expression once it is simplified.
-    fn recognise(expr: Expr, _: &Module) -> Expr {
-        expr
-    }
+    fn recognise(expr: Expr, survey: &Self::Survey) -> Expr;
 }
 
 /// Blocks must be arguments already. Gives the locals, written out.
 pub fn flatten<F: Flattening>(scope: &mut F, module: &mut Module) -> Vec<Local> {
     let mut locals = Vec::new();
-    let is_read: Vec<Reference> = module.expressions().into_iter().flat_map(Expr::references).cloned().collect();
+    let is_read = module.expressions().into_iter().flat_map(Expr::references).cloned().collect();
     let mut labels = instances::Labels::new(module, is_read);
     let mut definitions = Definitions::default();
-    let mut done: Vec<Vec<Item>> = vec![Vec::new(); module.items.len()];
-    for place in order(&module.items) {
-        let (Some(item), Some(slot)) = (module.items.get(place), done.get_mut(place)) else { continue };
-        let Some(reference) = item.reference() else { continue };
-        let mut item = item.clone();
+    let (survey, order) = (F::survey(module), order(&module.items));
+    // Each holds an item, and later what that has become.
+    let mut slots: Vec<Vec<Item>> = std::mem::take(&mut module.items).into_iter().map(|item| vec![item]).collect();
+    for place in order {
+        let Some(slot) = slots.get_mut(place) else { continue };
+        let Some((reference, mut item)) = std::mem::take(slot).pop().and_then(|item| Some((item.reference()?, item)))
+        else {
+            continue;
+        };
         *scope.place() = item.span();
-        let waits = definitions.write_out(scope, &mut item, module);
+        let waits = definitions.write_out(scope, &mut item, &survey);
         let value = match item {
             Item::Local(local) => {
                 locals.push(Local { value: local.value.clone(), ..local.clone() });
@@ -92,10 +99,11 @@ pub fn flatten<F: Flattening>(scope: &mut F, module: &mut Module) -> Vec<Local> 
     }
     for mut output in std::mem::take(&mut module.outputs) {
         *scope.place() = output.span;
-        output.value = F::recognise(simplify(definitions.expanded(scope, output.value)), module);
+        output.value = F::recognise(simplify(definitions.expanded(scope, output.value)), &survey);
         module.outputs.push(output);
     }
-    module.items = done.concat();
+    module.items.reserve_exact(slots.iter().map(Vec::len).sum());
+    module.items.extend(slots.into_iter().flatten());
     locals
 }
 
@@ -175,12 +183,12 @@ fn depth(expr: &Expr) -> usize {
 
 impl Definitions {
     /// Gives all that the item must wait for beside what it reads.
-    fn write_out<F: Flattening>(&self, scope: &mut F, item: &mut Item, module: &Module) -> Vec<Expr> {
+    fn write_out<F: Flattening>(&self, scope: &mut F, item: &mut Item, survey: &F::Survey) -> Vec<Expr> {
         let carried = needs(item).filter_map(|read| self.0.get(read)).flat_map(|definition| &definition.waits);
         let mut waits: Vec<Expr> = carried.cloned().collect();
         for awaited in item.depends_on() {
             let value = self.0.get(awaited).map_or_else(|| awaited.clone().into(), |known| known.value.clone());
-            let built = value.references().filter(|read| matches!(read, Reference::Resource(_) | Reference::Module(_)));
+            let built = value.references().filter(|read| read.is_built());
             waits.extend(built.cloned().map(Expr::from));
         }
         let mut seen = std::collections::HashSet::new();
@@ -191,7 +199,7 @@ impl Definitions {
             Repetition::Count(count) => Some(simplify(count.clone())),
             _ => None,
         };
-        change_all(item, |expr| F::recognise(Simplifier::below(count.as_ref()).run(expr), module));
+        change_all(item, |expr| F::recognise(Simplifier::below(count.as_ref()).run(expr), survey));
         waits
     }
 
@@ -206,11 +214,10 @@ impl Definitions {
                     Some(other) => self.0.get(other).map(|known| known.value.clone()),
                     None => return F::recognise_part(part),
                 };
-                value.map_or(part.clone(), |value| Expr {
-                    span: value.span.or(part.span),
-                    comments: part.comments,
-                    ..value
-                })
+                match value {
+                    Some(value) => Expr { span: value.span.or(part.span), comments: part.comments, ..value },
+                    None => part,
+                }
             })
         });
         expanded.filter(|expanded| depth(expanded) <= MOST_DEPTH).unwrap_or_else(|| {

@@ -9,7 +9,7 @@ use super::term;
 use super::values::Want;
 use crate::catalog::huawei::{Attribute, Form};
 use crate::diagnostics::{Code, Diagnostic, StandIn};
-use crate::model::{Expr, ExprKind, For, Function as Plain, Input, Module, Reference, Repetition, Type};
+use crate::model::{Expr, ExprKind, For, Function as Plain, Input, Reference, Repetition, Type};
 use crate::raising::Raising;
 use crate::raising::checks::{arguments, only_argument};
 use crate::raising::collections::{bind, items};
@@ -69,13 +69,16 @@ impl Reading {
     }
 }
 
+/// The `count` of each item that has one, as it was written.
+pub type Counts = std::collections::HashMap<Reference, Expr>;
+
 /// Simplifying lists the instances of a group whose size is constant. This makes a loop of such a list again.
-pub fn regrouped(expr: Expr, module: &Module) -> Expr {
+pub fn regrouped(expr: Expr, counts: &Counts) -> Expr {
     let index = Expr::bound("index", Type::Number);
     let one_of_all = |list: &Expr| {
         let all = list.as_list()?;
         let (first, size) = (Reading::of(all.first()?)?.resource, Expr::integer(i128::try_from(all.len()).ok()?));
-        let group = module.items.iter().find(|item| item.reference().as_ref() == Some(&first))?;
+        counts.get(&first).filter(|count| **count == size)?;
         let member = |index: Expr| Expr::from(first.clone()).index(index);
         let at = |index: &Expr| {
             let moved = |part: Expr| if part == member(Expr::integer(0)) { member(index.clone()) } else { part };
@@ -83,7 +86,7 @@ pub fn regrouped(expr: Expr, module: &Module) -> Expr {
         };
         let is_whole = all.iter().zip(0..).all(|(item, place)| at(&Expr::integer(place)).as_ref() == Some(item));
         let one = at(&index).filter(|one| one.mentions(&Reference::Bound("index".to_owned())))?;
-        (is_whole && *group.repetition() == Repetition::Count(size.clone())).then_some((one, size))
+        is_whole.then_some((one, size))
     };
     let regrouped = match &expr.kind {
         ExprKind::Index(list, key) => {
@@ -93,7 +96,7 @@ pub fn regrouped(expr: Expr, module: &Module) -> Expr {
     };
     match regrouped {
         Some(regrouped) => Expr { kind: regrouped.kind, ..expr },
-        None => expr.map_parts(|part| self::regrouped(part, module)),
+        None => expr.map_parts(|part| self::regrouped(part, counts)),
     }
 }
 

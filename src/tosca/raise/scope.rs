@@ -7,9 +7,10 @@ use indexmap::IndexMap;
 
 use super::names::Names;
 use super::node::Kind;
+use super::references::Counts;
 use super::{inputs, parts, services};
 use crate::diagnostics::{Code, Diagnostics, Span};
-use crate::model::{Expr, Function, Item, Local, Module, Reference, Resource, Stack, Value};
+use crate::model::{Expr, Function, Item, Local, Module, Reference, Repetition, Resource, Stack, Value};
 use crate::raising::Raising;
 use crate::raising::flatten::Flattening;
 use crate::raising::inputs::{Arguments, Inputs};
@@ -99,6 +100,16 @@ impl Raising for Scope<'_> {
 }
 
 impl Flattening for Scope<'_> {
+    type Survey = Counts;
+
+    fn survey(module: &Module) -> Counts {
+        let count = |item: &Item| match item.repetition() {
+            Repetition::Count(count) => Some((item.reference()?, count.clone())),
+            _ => None,
+        };
+        module.items.iter().filter_map(count).collect()
+    }
+
     fn can_switch(&mut self, _: &Item, condition: &Expr) -> bool {
         super::conditions::can_say(condition)
     }
@@ -107,8 +118,8 @@ impl Flattening for Scope<'_> {
         matches!(item, Item::Resource(resource) if resource.address.type_name == parts::NAMESPACE)
     }
 
-    fn recognise(expr: Expr, module: &Module) -> Expr {
-        super::references::regrouped(expr, module)
+    fn recognise(expr: Expr, counts: &Counts) -> Expr {
+        super::references::regrouped(expr, counts)
     }
 
     fn written_out(&mut self, item: &Item, count: &Expr, number: Option<i128>) -> Option<i128> {

@@ -6,7 +6,7 @@ use crate::catalog::nova::SERVER;
 use crate::catalog::objects::PORT;
 use crate::hot::raise::lookup::{Lookup, chain, follow};
 use crate::hot::raise::scope::get_param;
-use crate::model::{BinaryOp, Expr, ExprKind, For, Function, HeatFunction, Item, Module, Reference, Type};
+use crate::model::{Address, BinaryOp, Expr, ExprKind, For, Function, HeatFunction, Item, Module, Reference, Type};
 
 /// The table itself, for a loop that keeps one of each run of equal rules.
 pub fn without_repeats(expr: Expr) -> Expr {
@@ -48,28 +48,49 @@ pub fn without_repeats(expr: Expr) -> Expr {
     }
 }
 
-pub fn recognise(expr: Expr, module: &Module) -> Expr {
-    let known = stack_id(&expr, module)
-        .or_else(|| port_of_server(&expr, module))
+pub struct Survey {
+    /// The resource that stands for `OS::stack_id`.
+    stack_id: Option<Address>,
+    /// The labels of the servers that may have several interfaces.
+    multihomed: Vec<String>,
+}
+
+impl Survey {
+    pub fn of(module: &Module) -> Self {
+        let of_type = |type_name: &'static str| {
+            let all =
+                module.items.iter().filter_map(|item| if let Item::Resource(it) = item { Some(it) } else { None });
+            all.filter(move |resource| resource.address.type_name == type_name)
+        };
+        let stack_id = of_type("random_uuid").find(|it| it.address.label == "stack_id" && it.body.0.is_empty());
+        let is_one = |interfaces: &Expr| interfaces.as_list().is_some_and(|all| all.len() == 1);
+        let multihomed = of_type(SERVER).filter(|server| !server.body.get("network").is_none_or(is_one));
+        Self {
+            stack_id: stack_id.map(|resource| resource.address.clone()),
+            multihomed: multihomed.map(|server| server.address.label.clone()).collect(),
+        }
+    }
+}
+
+pub fn recognise(expr: Expr, survey: &Survey) -> Expr {
+    let known = stack_id(&expr, survey)
+        .or_else(|| port_of_server(&expr, survey))
         .or_else(|| parameter_path(&expr))
         .or_else(|| first_address(&expr))
         .or_else(|| address_on_network(&expr))
         .or_else(|| all_addresses(&expr));
     match known {
         Some(known) => {
-            Expr { span: expr.span, comments: expr.comments, ..known }.map_parts(|part| recognise(part, module))
+            Expr { span: expr.span, comments: expr.comments, ..known }.map_parts(|part| recognise(part, survey))
         }
-        None => expr.map_parts(|part| recognise(part, module)),
+        None => expr.map_parts(|part| recognise(part, survey)),
     }
 }
 
-fn stack_id(expr: &Expr, module: &Module) -> Option<Expr> {
+fn stack_id(expr: &Expr, survey: &Survey) -> Option<Expr> {
     let ExprKind::Attribute(base, _) = &expr.kind else { return None };
     let Reference::Resource(address) = base.as_reference()? else { return None };
-    let is_plain =
-        |item: &Item| matches!(item, Item::Resource(own) if own.address == *address && own.body.0.is_empty());
-    (address.type_name == "random_uuid" && address.label == "stack_id" && module.items.iter().any(is_plain))
-        .then(|| get_param("OS::stack_id").typed(Type::Text))
+    (survey.stack_id.as_ref() == Some(address)).then(|| get_param("OS::stack_id").typed(Type::Text))
 }
 
 /// `get_param` with a path, for `try(var.list[index < 0 ? length(var.list) + index : index], "")`.
@@ -105,7 +126,7 @@ fn server_of<'a>(expr: &'a Expr, attribute: &str) -> Option<&'a Expr> {
 }
 
 /// The id of the port that is looked up by its server.
-fn port_of_server(expr: &Expr, module: &Module) -> Option<Expr> {
+fn port_of_server(expr: &Expr, survey: &Survey) -> Option<Expr> {
     let (lookup, "id") = Lookup::read_by(expr).filter(|(lookup, _)| lookup.type_name == PORT.resource)? else {
         return None;
     };
@@ -121,14 +142,7 @@ fn port_of_server(expr: &Expr, module: &Module) -> Option<Expr> {
     });
     let Reference::Resource(address) = chain(server).0.as_reference()? else { return None };
     // Servers that are written out one by one have the label of their `count` at the start of their own.
-    let mut servers = module.items.iter().filter_map(|item| match item {
-        Item::Resource(own) if own.address.type_name == SERVER && address.label.starts_with(&own.address.label) => {
-            Some(own)
-        }
-        _ => None,
-    });
-    let has_one =
-        servers.all(|own| own.body.get("network").is_none_or(|all| all.as_list().is_some_and(|all| all.len() == 1)));
+    let has_one = !survey.multihomed.iter().any(|label| address.label.starts_with(label));
     let interface = named.cloned().or_else(|| has_one.then(|| interfaces.clone().index(Expr::integer(0))))?;
     Some(interface.attribute("port_id").typed(Type::Text))
 }

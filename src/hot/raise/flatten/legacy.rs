@@ -1,5 +1,7 @@
 //! Rewrites the types and arguments that provider 3.x dropped as those that took their place.
 
+use std::collections::{HashMap, HashSet};
+
 use crate::catalog::cinder::VOLUME;
 use crate::catalog::neutron::{FLOATING_IP, FLOATING_IP_ASSOCIATION};
 use crate::catalog::objects::{ROUTER, SECURITY_GROUP, SUBNET};
@@ -28,8 +30,8 @@ const ARGUMENTS: [(&str, &str, &str); 3] = [
 ];
 
 pub fn modernize(scope: &mut Scope, module: &mut Module) {
-    let mut taken: Vec<Reference> = module.items.iter().filter_map(Item::reference).collect();
-    let mut renamed = Vec::new();
+    let mut taken: HashSet<Reference> = module.items.iter().filter_map(Item::reference).collect();
+    let mut renamed = HashMap::new();
     for item in &mut module.items {
         let Item::Resource(resource) = item else { continue };
         let old = resource.address.clone();
@@ -60,19 +62,20 @@ pub fn modernize(scope: &mut Scope, module: &mut Module) {
         if new != old {
             let named = |label: &str| Reference::Resource(Address { label: label.to_owned(), ..new.clone() });
             new.label = unused(&old.label, |label| taken.contains(&named(label)));
-            taken.push(Reference::Resource(new.clone()));
+            taken.insert(Reference::Resource(new.clone()));
             resource.address = new.clone();
-            renamed.push((Reference::Resource(old), Reference::Resource(new)));
+            renamed.insert(Reference::Resource(old), Reference::Resource(new));
         }
     }
+    if renamed.is_empty() {
+        return;
+    }
     let rename = |expr: &mut Expr| {
-        *expr = std::mem::replace(expr, Expr::null()).rewrite(&mut |part| match renamed
-            .iter()
-            .find(|(old, _)| part.as_reference() == Some(old))
-        {
-            Some((_, new)) => Expr { kind: ExprKind::Reference(new.clone()), ..part },
+        let mut moved = |part: Expr| match part.as_reference().and_then(|old| renamed.get(old)) {
+            Some(new) => Expr { kind: ExprKind::Reference(new.clone()), ..part },
             None => part,
-        });
+        };
+        *expr = std::mem::replace(expr, Expr::null()).rewrite(&mut moved);
     };
     module.expressions_mut().into_iter().for_each(rename);
     module.items.iter_mut().filter_map(Item::depends_on_mut).flatten().for_each(rename);

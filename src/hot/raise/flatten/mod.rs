@@ -3,6 +3,9 @@
 mod idioms;
 mod legacy;
 
+use std::collections::{HashMap, HashSet};
+
+use super::order::redirect_each;
 use super::scope::Scope;
 use super::{members, parts};
 use crate::model::{Expr, Item, Module, Repetition};
@@ -22,6 +25,12 @@ pub fn flatten(scope: &mut Scope, module: &mut Module) {
 }
 
 impl Flattening for Scope<'_, '_> {
+    type Survey = idioms::Survey;
+
+    fn survey(module: &Module) -> Self::Survey {
+        idioms::Survey::of(module)
+    }
+
     fn can_switch(&mut self, item: &Item, condition: &Expr) -> bool {
         parts::is_part(item) || self.condition(condition).is_some()
     }
@@ -42,15 +51,15 @@ impl Flattening for Scope<'_, '_> {
         idioms::without_repeats(expr)
     }
 
-    fn recognise(expr: Expr, module: &Module) -> Expr {
-        idioms::recognise(expr, module)
+    fn recognise(expr: Expr, survey: &Self::Survey) -> Expr {
+        idioms::recognise(expr, survey)
     }
 }
 
 /// Unrolls the parts with computed keys that found no owner to join.
 pub fn unroll_the_rest(scope: &mut Scope, module: &mut Module) {
-    let mut labels = Labels::new(module, Vec::new());
-    let mut renamed = Vec::new();
+    let mut labels = Labels::new(module, HashSet::new());
+    let mut renamed = HashMap::new();
     for item in std::mem::take(&mut module.items) {
         let Repetition::ForEach(source) = item.repetition() else {
             module.items.push(item);
@@ -63,7 +72,5 @@ pub fn unroll_the_rest(scope: &mut Scope, module: &mut Module) {
         );
         module.items.extend(instances);
     }
-    for (old, new) in renamed {
-        crate::hot::raise::order::redirect(&mut module.items, &old, &new);
-    }
+    redirect_each(&mut module.items, |old| renamed.get(old).map(Vec::as_slice));
 }
