@@ -133,6 +133,7 @@ impl Builder<'_> {
         while let Some((event, comments)) = self.next() {
             items.push(Node { comments, ..self.node(event, depth)? });
         }
+        items.shrink_to_fit();
         Ok(items)
     }
 
@@ -155,6 +156,11 @@ impl Builder<'_> {
                 }
                 None => merged = merge_sources(value)?,
             }
+        }
+        if merged.is_empty() {
+            // Most maps have an entry or two, and room for more would double the tree.
+            own.shrink_to_fit();
+            return Ok(own);
         }
         merged.extend(own);
         Ok(merged)

@@ -216,3 +216,8 @@ impl Repeat {
         .cure("remove or rename one of them")
     }
 }
+
+/// Whether a line starts with this key, which is then one of the top level. It spares a large file one parse.
+pub fn plainly_has(text: &str, key: &str) -> bool {
+    text.lines().any(|line| line.strip_prefix(key).is_some_and(|rest| rest.starts_with(": ")))
+}

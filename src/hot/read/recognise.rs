@@ -19,6 +19,9 @@ pub enum Content {
 
 pub fn recognise(bytes: &[u8]) -> Content {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    if yaml::plainly_has(&text, VERSION_KEY) {
+        return Content::Template;
+    }
     match yaml::parse_template(&text, Span::NONE.file) {
         Ok(tree) => content_of(&tree.root),
         Err(_) if text.contains(VERSION_KEY) => Content::Template,

@@ -33,6 +33,9 @@ struct Reader<'a> {
 pub fn recognise(bytes: &[u8]) -> bool {
     const KEYS: [&str; 2] = [VERSION_KEY, "node_templates"];
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    if yaml::plainly_has(&text, VERSION_KEY) {
+        return true;
+    }
     KEYS.iter().any(|key| text.contains(key))
         && match yaml::parse_template(&text, Span::NONE.file) {
             Ok(tree) => KEYS.iter().any(|key| tree.root.get(key).is_some()),

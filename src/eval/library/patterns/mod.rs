@@ -2,6 +2,10 @@
 
 mod syntax;
 
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::rc::Rc;
+
 use regex::{Captures, Regex};
 
 use super::Call;
@@ -10,7 +14,22 @@ use crate::eval::stop::{Outcome, Stop};
 use crate::eval::value::Val;
 use crate::model::Type;
 
-fn compile(pattern: &str) -> Outcome<Regex> {
+/// A converted stack tests every name with the same few patterns, and compiling one costs more than a whole resource.
+fn compile(pattern: &str) -> Outcome<Rc<Regex>> {
+    const KEPT: usize = 8;
+    thread_local!(static RECENT: RefCell<VecDeque<(String, Rc<Regex>)>> = RefCell::default());
+    RECENT.with_borrow_mut(|recent| {
+        if let Some((_, regex)) = recent.iter().find(|(known, _)| known == pattern) {
+            return Ok(Rc::clone(regex));
+        }
+        let regex = Rc::new(compile_anew(pattern)?);
+        recent.push_front((pattern.to_owned(), Rc::clone(&regex)));
+        recent.truncate(KEPT);
+        Ok(regex)
+    })
+}
+
+fn compile_anew(pattern: &str) -> Outcome<Regex> {
     let cure = "write it in RE2's syntax, which has no look-around and no back-references";
     let broken = || Stop::fault("gets a pattern that is not valid", cure);
     Regex::new(&syntax::translate(pattern).ok_or_else(broken)?).map_err(|error| match error {
@@ -26,7 +45,7 @@ fn compile(pattern: &str) -> Outcome<Regex> {
 
 /// What one match of the pattern gives.
 pub fn match_type(pattern: &str) -> Option<Type> {
-    shape(&compile(pattern).ok()?).ok()
+    shape(&*compile(pattern).ok()?).ok()
 }
 
 fn shape(regex: &Regex) -> Outcome<Type> {
@@ -49,7 +68,7 @@ fn groups(shape: &Type, found: &Captures<'_>) -> Val {
 }
 
 impl Call<'_> {
-    fn pattern(&self) -> Outcome<(Type, Regex)> {
+    fn pattern(&self) -> Outcome<(Type, Rc<Regex>)> {
         compile(self.text(0)?).and_then(|regex| Ok((shape(&regex)?, regex))).map_err(|stop| stop.at(0))
     }
 
