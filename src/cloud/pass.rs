@@ -102,12 +102,14 @@ fn run(module: &mut Module, work: &mut Work, direction: Direction) {
                 None => items.push(item.clone()),
             }
         }
+        items.shrink_to_fit();
     }
     for shared in yard.shared {
         let is_lookup = shared.address.mode == Mode::Data && module.home.is_none();
         if is_lookup { &mut module.lookups } else { &mut module.items }.push(Item::Resource(shared));
     }
     hand_on_comments(module, &before, &successors);
+    drop(before);
     follow::all(module, &successors, work);
 }
 
@@ -250,7 +252,10 @@ fn chosen(draft: &mut Draft, value: Expr, values: &[(&str, &str)], direction: Di
 /// Companions that the main resource reads go before it.
 fn finish(mut draft: Draft) -> (Vec<Resource>, Successor) {
     let (main, host) = match std::mem::replace(&mut draft.fate, Fate::Kept) {
-        Fate::Kept => (Some(draft.main), None),
+        Fate::Kept => {
+            draft.main.body.0.shrink_to_fit();
+            (Some(draft.main), None)
+        }
         Fate::Dissolved(host) => {
             if let Some(provisioner) = draft.source.provisioners.first() {
                 let cause = format!(

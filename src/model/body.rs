@@ -26,7 +26,8 @@ pub struct Block {
     pub name: String,
     /// Text, apart from those of a dynamic block, which may be computed.
     pub labels: Vec<Expr>,
-    pub dynamic: Option<Dynamic>,
+    /// Boxed, since it would make every item of every body half as large again.
+    pub dynamic: Option<Box<Dynamic>>,
     pub body: Body,
     pub comments: Comments,
     /// The place of the name.
@@ -71,6 +72,8 @@ impl Body {
     pub fn set(&mut self, name: &str, mut value: Expr) {
         if !value.is_null() {
             let comments = std::mem::take(&mut value.comments);
+            // Bodies are small and many, so spare room in each would be a third of a large stack.
+            self.0.reserve_exact(1);
             self.0.push(BodyItem::Argument(Argument { comments, ..Argument::new(name, value) }));
         }
     }
@@ -79,6 +82,7 @@ impl Body {
         let place = self.0.iter().position(|item| matches!(item, BodyItem::Block(_))).unwrap_or(self.0.len());
         let blocks = self.0.split_off(place);
         self.set(name, value);
+        self.0.reserve_exact(blocks.len());
         self.0.extend(blocks);
     }
 
@@ -128,6 +132,7 @@ impl Body {
     }
 
     pub fn add_block(&mut self, name: &str, body: Self) {
+        self.0.reserve_exact(1);
         self.0.push(BodyItem::Block(Block::new(name, body)));
     }
 }

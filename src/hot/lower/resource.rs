@@ -149,6 +149,7 @@ impl Scope<'_> {
             let description = resource.description.iter().flat_map(|text| text.trim().lines()).map(String::from);
             comments.splice(0..0, resource.comments.iter().cloned().chain(description));
         }
+        items.shrink_to_fit();
         self.lowered.insert(name.to_owned(), items);
         let handle = Handle { instances: self.frame.instances.clone(), removed, subject, waits };
         self.handles.insert(name.to_owned(), Rc::new(handle));

@@ -80,6 +80,7 @@ impl<'a> Scope<'a> {
         }
         let (outputs, ports, reaches) = scope.lower_outputs(usage);
         scope.tie_gaps(|name| Some(ports.get(name)?.name.clone()));
+        items.reserve_exact(scope.lowered.values().map(Vec::len).sum::<usize>() + scope.items.len());
         items.extend(template.resources.keys().filter_map(|name| scope.lowered.remove(name)).flatten());
         items.append(&mut scope.items);
         implicit::add_dependencies(&mut items, &scope.lookups, &scope.run.modules);

@@ -183,7 +183,7 @@ impl Scope<'_> {
             fields.finish(scope);
             body
         });
-        let dynamic = for_each.map(|for_each| Dynamic { iterator: name.to_owned(), for_each });
+        let dynamic = for_each.map(|for_each| Box::new(Dynamic { iterator: name.to_owned(), for_each }));
         BodyItem::Block(Block { dynamic, comments: segment.comments.clone(), ..Block::new(name, body) })
     }
 

@@ -30,7 +30,7 @@ impl Scope<'_, '_> {
 
     fn fields(&mut self, map: Expr, schema: Option<&'static Properties>) -> Expr {
         let ExprKind::Map(entries) = map.kind else { return functions::express(&map, self) };
-        let mut written = Vec::new();
+        let mut written = Vec::with_capacity(entries.len());
         for Entry { key, value } in entries {
             let property = key.as_text().and_then(|name| schema?.get(name));
             let value = match property {
@@ -41,6 +41,7 @@ impl Scope<'_, '_> {
             let value = value.map(|value| if takes_config { self.with_config_ids(value) } else { value });
             written.extend(value.map(|value| Entry { key, value }));
         }
+        written.shrink_to_fit();
         Expr { kind: ExprKind::Map(written), ..map }
     }
 

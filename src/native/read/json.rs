@@ -83,7 +83,9 @@ impl<'a> Json<'a> {
     }
 
     pub fn each<T>(self, read: impl FnMut(Self) -> Read<'a, T>) -> Read<'a, Vec<T>> {
-        self.items()?.into_iter().map(read).collect()
+        let mut all = self.items()?.into_iter().map(read).collect::<Read<Vec<T>>>()?;
+        all.shrink_to_fit();
+        Ok(all)
     }
 
     pub fn entries(self) -> Read<'a, IndexMap<String, Self>> {

@@ -151,7 +151,10 @@ impl Reader<'_> {
             BodyItem::Argument(Argument { name, value: self.expr(fields.need("to")?, within)?, comments, span })
         } else {
             let dynamic = fields.take("for_each").map(|for_each| {
-                Ok(Dynamic { iterator: fields.need("iterator")?.name()?, for_each: self.expr(for_each, within)? })
+                Ok(Box::new(Dynamic {
+                    iterator: fields.need("iterator")?.name()?,
+                    for_each: self.expr(for_each, within)?,
+                }))
             });
             let (dynamic, labels) = (dynamic.transpose()?, fields.list("labels", |each| self.expr(each, within))?);
             BodyItem::Block(Block { name, labels, dynamic, body: self.body(&mut fields, within)?, comments, span })

@@ -251,6 +251,13 @@ impl Reader<'_> {
         self.bound.pop();
         let (span, content) = (fields.span, content?);
         let comments = [self.finish(fields), content.comments].concat();
-        Some(Block { name, labels, dynamic: Some(Dynamic { iterator, for_each }), body: content.body, comments, span })
+        Some(Block {
+            name,
+            labels,
+            dynamic: Some(Box::new(Dynamic { iterator, for_each })),
+            body: content.body,
+            comments,
+            span,
+        })
     }
 }

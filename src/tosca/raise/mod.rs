@@ -51,6 +51,7 @@ pub fn raise(stack: &Stack, diagnostics: &mut Diagnostics) -> Raised {
         }
         fixed = scope.inputs.fixed;
     };
+    drop(scope.resources);
     if scope.gaps.is_empty() {
         let mut findings = Diagnostics::default();
         super::check::check(&bundle, &mut findings);
@@ -80,7 +81,8 @@ pub fn mark_partial<'a>(bundle: &mut Bundle, blocking: impl Iterator<Item = &'a 
 impl Scope<'_> {
     fn bundle(&mut self, mut module: Module) -> Bundle {
         let idle = self.flatten(&mut module);
-        self.find_nodes(&module);
+        self.find_nodes(module.items);
+        self.template.nodes.reserve_exact(self.nodes.len());
         for reference in self.nodes.keys().cloned().collect::<Vec<_>>() {
             self.node(&reference);
         }

@@ -11,7 +11,7 @@ use super::values::Want;
 use super::{conditions, services};
 use crate::catalog::huawei::{self, Attribute, Mapping, Workload};
 use crate::diagnostics::{Code, Span, Spanned};
-use crate::model::{Expr, ExprKind, Item, Module, Reference, Repetition, Resource};
+use crate::model::{Expr, ExprKind, Item, Reference, Repetition, Resource};
 use crate::raising::Raising;
 use crate::raising::simplify::amount;
 use crate::tosca::schema::{self, Evidence, Role};
@@ -105,11 +105,11 @@ fn requirement(key: &str, node: &str, span: Span) -> Requirement {
 
 impl Scope<'_> {
     /// Terraform's labels are unique only within a type, so one that several share gets its type's last word.
-    pub fn find_nodes(&mut self, module: &Module) {
-        let resources =
-            module.items.iter().filter_map(|item| if let Item::Resource(it) = item { Some(it) } else { None });
-        self.resources =
-            resources.clone().map(|it| (Reference::Resource(it.address.clone()), Rc::new(it.clone()))).collect();
+    pub fn find_nodes(&mut self, items: Vec<Item>) {
+        let shared = |item| if let Item::Resource(resource) = item { Some(Rc::new(resource)) } else { None };
+        let all: Vec<_> = items.into_iter().filter_map(shared).collect();
+        self.resources = all.iter().map(|it| (Reference::Resource(it.address.clone()), Rc::clone(it))).collect();
+        let resources = all.iter().map(Rc::as_ref);
         let nodes: Vec<&Resource> =
             resources.filter(|resource| !self.find_owner(resource) && !services::is_idle(self, resource)).collect();
         let mut uses: HashMap<&str, usize> = HashMap::new();

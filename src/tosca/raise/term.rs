@@ -28,7 +28,8 @@ pub fn list(items: impl IntoIterator<Item = Term>) -> Term {
     term(NodeKind::List(items.into_iter().collect()))
 }
 
-pub fn map(fields: Map) -> Term {
+pub fn map(mut fields: Map) -> Term {
+    fields.shrink_to_fit();
     term(NodeKind::Map(fields))
 }
 

@@ -138,8 +138,9 @@ impl Scope<'_> {
 
     /// `want` tells the place of each key.
     pub fn map(&mut self, map: &Expr, want: impl Fn(&mut Self, &str, Span) -> Want) -> Term {
-        let mut fields = Map::new();
-        for entry in map.as_map().unwrap_or_default() {
+        let entries = map.as_map().unwrap_or_default();
+        let mut fields = Map::with_capacity(entries.len());
+        for entry in entries {
             let (key, span) = (
                 super::fields::spelt(&entry.key).unwrap_or_default(),
                 entry.key.span.or(entry.value.span).or(self.span),

@@ -59,7 +59,8 @@ fn build_container(scope: &mut Scope, draft: &mut Draft) {
         body.set("name", Expr::text(property.trim_end_matches("_ref")));
         body.set("secret_ref", secret);
         let once = condition.clone().choose(Expr::list([Expr::integer(1)]), Expr::list([]));
-        let dynamic = condition.as_bool().is_none().then(|| Dynamic { iterator: BLOCK.to_owned(), for_each: once });
+        let dynamic =
+            condition.as_bool().is_none().then(|| Box::new(Dynamic { iterator: BLOCK.to_owned(), for_each: once }));
         draft.resource.body.0.push(BodyItem::Block(Block { dynamic, comments, ..Block::new(BLOCK, body) }));
     }
 }

@@ -124,7 +124,7 @@ fn write_personality(scope: &mut Scope, draft: &mut Draft) {
             draft.resource.body.0.push(block(
                 field("key"),
                 field("value"),
-                Some(Dynamic { iterator: iterator.clone(), for_each: files }),
+                Some(Box::new(Dynamic { iterator: iterator.clone(), for_each: files })),
             ));
         }
     }

@@ -74,7 +74,8 @@ pub fn lower(scope: &mut Scope, properties: &mut Properties, image: Option<Expr>
 /// Whether the block gives the server its root disk.
 fn is_root(block: &Block) -> Expr {
     let boots = block.body.get("boot_index").map_or(Expr::bool(false), |index| index.clone().equals(Expr::integer(0)));
-    let Some(Dynamic { iterator, for_each }) = block.dynamic.as_ref().filter(|_| boots.as_bool() != Some(false)) else {
+    let Some(Dynamic { iterator, for_each }) = block.dynamic.as_deref().filter(|_| boots.as_bool() != Some(false))
+    else {
         return boots;
     };
     let each = Loop::dynamic(iterator, for_each.clone());
@@ -97,7 +98,7 @@ fn root_from_image(scope: &mut Scope, image: Expr, is_used: &Expr) -> BodyItem {
     body.set("boot_index", Expr::integer(0));
     body.set("delete_on_termination", Expr::bool(true));
     let for_each = is_used.clone().choose(Expr::list([Expr::integer(1)]), Expr::list([]));
-    let dynamic = is_used.as_bool().is_none().then(|| Dynamic { iterator: BLOCK.to_owned(), for_each });
+    let dynamic = is_used.as_bool().is_none().then(|| Box::new(Dynamic { iterator: BLOCK.to_owned(), for_each }));
     BodyItem::Block(Block { dynamic, ..Block::new(BLOCK, body) })
 }
 

@@ -158,7 +158,7 @@ fn meta_arguments_frame_a_block() {
     for iterator in ["network", "nic"] {
         let mut body = Body::default();
         body.set("port", Expr::bound(iterator, Type::Any).attribute("value"));
-        let dynamic = Some(Dynamic { iterator: iterator.to_owned(), for_each: b() });
+        let dynamic = Some(Box::new(Dynamic { iterator: iterator.to_owned(), for_each: b() }));
         server.body.0.push(BodyItem::Block(Block { dynamic, ..Block::new("network", body) }));
     }
     let items = vec![Item::Resource(server), item("module.db", [("size", a())], &[])];

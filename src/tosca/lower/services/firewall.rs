@@ -60,7 +60,7 @@ pub fn group<'a>(scope: &mut Scope<'a>, draft: &mut Draft<'a>) {
             Some(ids) => blocks.extend(ids.iter().map(|id| block(id.clone(), None))),
             None => blocks.push(block(
                 Expr::bound("subnet", Type::Any).attribute("value"),
-                Some(Dynamic { iterator: "subnet".to_owned(), for_each: subnets }),
+                Some(Box::new(Dynamic { iterator: "subnet".to_owned(), for_each: subnets })),
             )),
         }
     }
@@ -81,7 +81,8 @@ pub fn group<'a>(scope: &mut Scope<'a>, draft: &mut Draft<'a>) {
                 continue;
             }
             let for_each = is_active.clone().choose(Expr::list([Expr::integer(1)]), Expr::list([]));
-            let dynamic = is_active.as_bool().is_none().then(|| Dynamic { iterator: block.to_owned(), for_each });
+            let dynamic =
+                is_active.as_bool().is_none().then(|| Box::new(Dynamic { iterator: block.to_owned(), for_each }));
             let comments = rule.comments.clone();
             draft.resource.body.0.push(BodyItem::Block(Block { dynamic, comments, ..Block::new(block, body) }));
         }
