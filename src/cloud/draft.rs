@@ -1,7 +1,6 @@
 //! One resource on its way through a table.
 
-use indexmap::IndexMap;
-
+use super::exports::Exports;
 use super::inputs::Inputs;
 use super::kind::Kind;
 use super::map::Map;
@@ -90,9 +89,7 @@ pub struct Draft<'a, 'w> {
     /// Further resources that the source becomes.
     pub companions: Vec<Resource>,
     pub locals: Vec<Local>,
-    /// What each of the source's attributes is now, as the source's own arguments would say it. It may read resources
-    /// of the old vocabulary. A gap stands for a part that is lost.
-    pub exports: IndexMap<String, Expr>,
+    pub exports: Exports,
     pub yard: &'a mut Yard,
     pub work: &'a mut Work<'w>,
 }
@@ -173,15 +170,12 @@ impl<'a> Draft<'a, '_> {
     }
 
     pub fn export(&mut self, name: &str, value: impl Into<Option<Expr>>) {
-        match value.into() {
-            Some(value) => self.exports.insert(name.to_owned(), value.commented(Vec::new())),
-            None => self.exports.shift_remove(name),
-        };
+        self.exports.set(name, value.into().map(|value| value.commented(Vec::new())));
     }
 
     pub fn dissolve(&mut self, host: Option<&Resource>) {
         self.fate = Fate::Dissolved(host.map(|host| host.address.clone()));
-        self.exports.clear();
+        self.exports = Exports::default();
     }
 
     /// Adds a resource for each instance of the source, and gives that instance.

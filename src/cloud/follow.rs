@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexSet;
 
 use super::draft::Work;
+use super::exports::Exports;
 use super::view::{self, whole};
 use crate::diagnostics::{Code, Diagnostic, Span, StandIn};
 use crate::model::{Address, Expr, ExprKind, For, Function, Item, Module, Reference, Repetition, Resource, Type};
@@ -21,7 +22,7 @@ pub struct Successor {
     pub main: Option<Address>,
     /// What those who waited for it now wait for.
     pub awaited: Vec<Address>,
-    pub exports: IndexMap<String, Expr>,
+    pub exports: Exports,
 }
 
 /// `None` for a resource whose loss is reported.
@@ -293,7 +294,7 @@ fn first_attribute(expr: &Expr) -> Option<&str> {
 
 /// An attribute of the instance with this key.
 fn export(successor: &Successor, name: &str, key: &Expr) -> Option<Expr> {
-    let mut value = successor.exports.get(name)?.clone();
+    let mut value = successor.exports.get(name)?;
     if let Repetition::ForEach(all) = &successor.repetition {
         let is_set = matches!(all.kind, ExprKind::Call(Function::ToSet, _)) || matches!(all.ty(), Type::Set(_));
         let own = Expr::from(Reference::EachKey);

@@ -5,6 +5,7 @@
 
 mod digitalocean;
 mod draft;
+mod exports;
 mod firewall;
 mod follow;
 mod foreign;

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::draft::{Draft, Fate, Work, Yard};
+use super::exports::Exports;
 use super::follow::{self, Successor};
 use super::kind::Kind;
 use super::table::{Role, Row, Table};
@@ -173,10 +174,7 @@ fn fill(draft: &mut Draft, table: &Table, common: &[Row], direction: Direction) 
             Direction::Write => row.role.neutral() == Some(name),
         })
     };
-    draft.export("id", draft.own().attribute("id"));
-    for (from, to) in table.rows.iter().rev().filter_map(names) {
-        draft.export(from, draft.own().attribute(to));
-    }
+    draft.exports = Exports::renaming(draft.own(), table.rows.iter().filter_map(names).chain([("id", "id")]));
     for item in draft.source.body.0.clone() {
         let (name, span) = match &item {
             BodyItem::Argument(argument) if argument.value.is_null() => continue,

@@ -92,7 +92,11 @@ impl Diagnostics {
         self.0.insert(diagnostic);
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &Diagnostic> {
+    pub fn truncate(&mut self, length: usize) {
+        self.0.truncate(length);
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &Diagnostic> {
         self.0.iter()
     }
 

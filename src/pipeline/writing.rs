@@ -31,10 +31,10 @@ pub(super) fn to_rfs(mut stack: Stack, files: &dyn Files, report: &mut Report, o
 pub(super) fn to_tosca(mut stack: Stack, report: &mut Report, options: &Options) -> Configuration {
     let mut found = Diagnostics::default();
     terraform::read::render_template_files(&mut stack, &mut report.sources, &mut found);
-    let tosca::raise::Raised { mut bundle, gaps } = tosca::raise::raise(&stack, &mut found);
+    let earlier_gaps = terraform::gaps(&stack);
+    let tosca::raise::Raised { mut bundle, gaps } = tosca::raise::raise(stack, &mut found);
     report.add(found, &options.allowed);
-    report.refuse_gaps(terraform::gaps(&stack).into_iter().chain(gaps), "AOS");
-    drop(stack);
+    report.refuse_gaps(earlier_gaps.into_iter().chain(gaps), "AOS");
     if report.blocks() {
         tosca::raise::mark_partial(&mut bundle, report.diagnostics.iter().filter(|found| found.blocks()));
     }
@@ -68,8 +68,7 @@ pub(super) fn to_hot(
 ) -> Configuration {
     let mut found = Diagnostics::default();
     terraform::read::render_template_files(&mut stack, &mut report.sources, &mut found);
-    let mut bundle = hot::raise::raise(&stack, &mut found);
-    drop(stack);
+    let mut bundle = hot::raise::raise(stack, &mut found);
     report.add(found, &options.allowed);
     // The writer reports a gap only if nothing explains it.
     let blocking = report.diagnostics.iter().filter(|found| found.blocks());

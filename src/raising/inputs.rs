@@ -93,6 +93,12 @@ impl Inputs {
         Self { is_root: arguments.is_root, declared, replaced, fixed, added: Vec::new(), known }
     }
 
+    /// The module for one attempt at raising it. Only fixing a list or a map makes another attempt needed, and only
+    /// then is it worth a copy.
+    pub fn spend(&self, module: &mut Module) -> Module {
+        if self.known.values().all(can_be_constrained) { std::mem::take(module) } else { module.clone() }
+    }
+
     /// What stands for the input in an expression.
     pub fn read(&self, name: &str) -> Option<Expr> {
         let typed = |input: &Input| {

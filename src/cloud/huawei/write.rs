@@ -100,8 +100,8 @@ fn find_among_all(draft: &mut Draft, noun: &str) {
     }
     let (own, exports) = (draft.own(), std::mem::take(&mut draft.exports));
     draft.dissolve(None);
-    for (name, value) in exports {
-        draft.export(&name, value.rewrite(&mut |part| if part == own { found.clone() } else { part }));
+    for (name, value) in exports.all() {
+        draft.export(name, value.rewrite(&mut |part| if part == own { found.clone() } else { part }));
     }
 }
 

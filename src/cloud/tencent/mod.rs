@@ -132,7 +132,7 @@ fn server(draft: &mut Draft) {
     draft.take("vpc_id");
     let (network, address) = (draft.take("subnet_id"), draft.take("private_ip"));
     draft.set_only_interface(network, address);
-    draft.export("subnet_id", draft.exports.get(FIRST_NETWORK).cloned());
+    draft.export("subnet_id", draft.exports.get(FIRST_NETWORK));
     draft.export("private_ip", draft.own().attribute("address"));
 
     let listed = draft.take("orderly_security_groups").or_else(|| draft.take("security_groups"));

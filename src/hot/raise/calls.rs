@@ -48,6 +48,7 @@ pub struct Callee {
 
 /// The templates that one stack has become so far.
 pub struct Library<'stack> {
+    /// Without its root.
     pub stack: &'stack Stack,
     pub templates: Vec<Template>,
     pub diagnostics: Diagnostics,
@@ -61,7 +62,7 @@ pub struct Library<'stack> {
 pub struct Mark {
     templates: usize,
     callees: usize,
-    diagnostics: Diagnostics,
+    diagnostics: usize,
 }
 
 impl<'stack> Library<'stack> {
@@ -71,18 +72,22 @@ impl<'stack> Library<'stack> {
     }
 
     pub fn mark(&self) -> Mark {
-        Mark { templates: self.templates.len(), callees: self.by_module.len(), diagnostics: self.diagnostics.clone() }
+        Mark {
+            templates: self.templates.len(),
+            callees: self.by_module.len(),
+            diagnostics: self.diagnostics.iter().len(),
+        }
     }
 
     pub fn go_back(&mut self, mark: Mark) {
         self.templates.truncate(mark.templates);
         self.by_module.truncate(mark.callees);
-        self.diagnostics = mark.diagnostics;
+        self.diagnostics.truncate(mark.diagnostics);
     }
 
     /// Makes a template of the module, in a file that is called after `name`.
     pub fn add(&mut self, name: &str, module: &Module, arguments: Arguments, stage: &Stage) -> Rc<Callee> {
-        let (mut template, interface) = template::raise(self, module, &arguments, stage);
+        let (mut template, interface) = template::raise(self, module.clone(), &arguments, stage);
         let stem = name.to_lowercase().replace(|letter: char| !letter.is_ascii_alphanumeric() && letter != '-', "_");
         let is_taken = |stem: &str| {
             let file = format!("{stem}.yaml");

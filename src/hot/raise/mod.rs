@@ -37,10 +37,10 @@ use crate::model::Stack;
 use crate::raising::{collections, simplify};
 use calls::Library;
 
-pub fn raise(stack: &Stack, diagnostics: &mut Diagnostics) -> Bundle {
-    let mut library = Library::new(stack);
-    let (root, interface) =
-        template::raise(&mut library, &stack.root, &inputs::Arguments::given(stack), &template::Stage::Whole);
+pub fn raise(mut stack: Stack, diagnostics: &mut Diagnostics) -> Bundle {
+    let (arguments, module) = (inputs::Arguments::given(&stack), std::mem::take(&mut stack.root));
+    let mut library = Library::new(&stack);
+    let (root, interface) = template::raise(&mut library, module, &arguments, &template::Stage::Whole);
     let given = stack.given.iter().filter_map(|given| {
         let value = functions::parameter_value(interface.parameters.get(&given.input)?, &given.value)?;
         Some((given.input.clone(), Spanned::new(value, given.span)))

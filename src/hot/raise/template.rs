@@ -34,13 +34,13 @@ pub enum Stage {
     Member(Option<Rc<Callee>>),
 }
 
-pub fn raise(library: &mut Library, module: &Module, arguments: &Arguments, stage: &Stage) -> (Template, Interface) {
+pub fn raise(library: &mut Library, mut module: Module, arguments: &Arguments, stage: &Stage) -> (Template, Interface) {
     let mut fixed = IndexMap::new();
     loop {
         let mark = library.mark();
         let known = fixed.len();
-        let mut scope = Scope::new(library, super::inputs::of(module, arguments, fixed));
-        let raised = scope.template(module.clone(), stage);
+        let mut scope = Scope::new(library, super::inputs::of(&module, arguments, fixed));
+        let raised = scope.template(scope.inputs.spend(&mut module), stage);
         fixed = scope.inputs.fixed;
         // No constraint can hold a parameter to a list or a map, so such a value takes the parameter's place everywhere.
         if fixed.values().skip(known).all(|(value, _)| can_be_constrained(value)) {

@@ -39,12 +39,13 @@ pub struct Raised {
     pub gaps: Vec<Span>,
 }
 
-pub fn raise(stack: &Stack, diagnostics: &mut Diagnostics) -> Raised {
+pub fn raise(mut stack: Stack, diagnostics: &mut Diagnostics) -> Raised {
+    let mut module = Module { items: std::mem::take(&mut stack.root.items), ..stack.root.clone() };
     let mut fixed = IndexMap::new();
     let (scope, bundle) = loop {
         let known = fixed.len();
-        let mut scope = Scope::new(stack, fixed);
-        let bundle = scope.bundle(stack.root.clone());
+        let mut scope = Scope::new(&stack, &module, fixed);
+        let bundle = scope.bundle(scope.inputs.spend(&mut module));
         // No constraint can hold an input to a list or a map, so such a value takes the input's place everywhere.
         if scope.inputs.fixed.values().skip(known).all(|(value, _)| can_be_constrained(value)) {
             break (scope, bundle);

@@ -17,6 +17,7 @@ use crate::raising::inputs::{Arguments, Inputs};
 use crate::tosca::template::Template;
 
 pub struct Scope<'a> {
+    /// Without the items of its root.
     pub stack: &'a Stack,
     pub inputs: Inputs,
     pub diagnostics: Diagnostics,
@@ -48,13 +49,13 @@ pub struct Scope<'a> {
 }
 
 impl<'a> Scope<'a> {
-    pub fn new(stack: &'a Stack, fixed: IndexMap<String, (Value, Span)>) -> Self {
+    pub fn new(stack: &'a Stack, root: &Module, fixed: IndexMap<String, (Value, Span)>) -> Self {
         let built_in = |input: &_| inputs::pseudo_input(input, stack);
         let (mut input_names, own) = (Names::for_interface(), stack.root.inputs.iter().map(|input| &input.name));
         let legal = input_names.claim_all(own.clone().map(String::as_str));
         Self {
             stack,
-            inputs: Inputs::new(&stack.root, &Arguments::given(stack), fixed, built_in),
+            inputs: Inputs::new(root, &Arguments::given(stack), fixed, built_in),
             diagnostics: Diagnostics::default(),
             template: Template::default(),
             gaps: Vec::new(),
