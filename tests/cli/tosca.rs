@@ -195,3 +195,15 @@ fn a_blank_number_of_instances_builds_one() {
         ip: {type: HuaweiCloud.VPC.EIP, properties: {instances: {get_input: n}, publicIP: {type: 5_bgp}}}\n";
     project(body).run("eval b.yaml").exits(0).prints("huaweicloud_vpc_eip.ip[0]").hides("huaweicloud_vpc_eip.ip[1]");
 }
+
+#[test]
+fn a_value_that_was_left_blank_does_not_replace_the_default() {
+    let project = project(&format!("inputs:\n  size: {{default: 2}}\n  note: {{required: false}}\n{NETWORK}"));
+    project.write("inputs.yaml", "size:\n");
+    project
+        .run("convert b.yaml --var-file inputs.yaml --to terraform -o out")
+        .exits(1)
+        .says("`size` is given no value");
+    project.write("inputs.yaml", "note:\n");
+    project.run("check b.yaml --var-file inputs.yaml").exits(0);
+}

@@ -3,12 +3,16 @@
 use indexmap::IndexMap;
 
 use super::{Reader, Request, typing};
-use crate::diagnostics::{Span, Spanned};
+use crate::diagnostics::{Code, Diagnostic, Span, Spanned};
 use crate::files::Document;
-use crate::model::{Sensitivity, Value};
-use crate::tosca::template::{Given, Template};
+use crate::model::{Expr, Sensitivity, Value};
+use crate::tosca::template::{Given, Input, Template};
 use crate::yaml::secrets::{conceal, conceal_line_ends};
 use crate::yaml::{self, Map, shape};
+
+fn may_be_blank(input: &Input) -> bool {
+    input.default.as_ref().is_some_and(|default| Expr::from(default.value.clone()).is_blank())
+}
 
 impl Reader<'_> {
     pub(super) fn given(&mut self, request: &Request, root: &Template) -> IndexMap<String, Given> {
@@ -26,6 +30,11 @@ impl Reader<'_> {
         }
         for (name, given) in &mut given {
             if let Some(input) = root.inputs.get(name) {
+                if given.value.value == Value::Null && !may_be_blank(input) {
+                    let error =
+                        Diagnostic::error(Code::BadValue, given.name_span, format!("`{name}` is given no value"));
+                    self.diagnostics.push(error.cure("write one, or remove this line"));
+                }
                 let what = format!("the value of `{name}`");
                 self.diagnostics.extend(typing::convert(&mut given.value, input.form, &what));
             }
