@@ -211,3 +211,59 @@ fn a_very_long_line_is_placed_and_not_quoted() {
     Project::of(&line(9000)).run("check input").exits(0).says("{get_resource: absent}");
     Project::of(&line(11_000)).run("check input").exits(0).says("input:4:110").hides("get_resource: absent");
 }
+
+#[test]
+fn the_size_and_depth_of_a_graph() {
+    let graph = Project::of(&terraform("[1]")).run("convert . --to graph").exits(0).stdout;
+    let padded = |size: usize| format!("--- input\n{graph}{}", " ".repeat(size - graph.len()));
+    assert_limit(&["check"], [9 << 20, (128 << 20) + 1], "128 MiB", padded);
+    let typed = |levels| graph.replacen("\"nodes\"", &format!("\"x\": {}, \"nodes\"", nested(levels, "[", "", "]")), 1);
+    let [within, past] = [290, 310].map(|levels| Project::of(&format!("--- input\n{}", typed(levels))));
+    within.run("check input").exits(1).says("`x` does not belong here").hides("[limit]");
+    past.run("check input").exits(1).says("more than 300 levels");
+}
+
+#[test]
+fn dynamic_blocks() {
+    assert_limit(&["eval"], [10, 500], "more than 200000", |count| {
+        let all = format!("flatten([for turn in range({count}) : range(500)])");
+        format!("resource \"a_b\" \"c\" {{\ndynamic \"d\" {{\nfor_each = {all}\ncontent {{}}\n}}\n}}\n")
+    });
+}
+
+#[test]
+fn declarations_along_every_chain_of_calls() {
+    assert_limit(&["eval", "graph"], [4, 30], "over 500000 declarations", |levels| {
+        let calls = "module \"a\" { source = \"./m\" }\nmodule \"b\" { source = \"./m\" }\n";
+        each(levels, |level| format!("{calls}--- {}main.tf\n", "m/".repeat(level + 1)))
+    });
+}
+
+#[test]
+fn the_depth_of_an_expression_in_hot() {
+    assert_limit(&["convert --to hot"], [20, 180], "150 levels", |levels| {
+        let chain = each(levels, |level| format!("a{} = [local.a{level}]\n", level + 1));
+        format!("variable \"v\" {{}}\nlocals {{\na0 = var.v\n{chain}}}\noutput \"o\" {{ value = local.a{levels} }}\n")
+    });
+}
+
+#[test]
+fn the_growth_of_a_function_in_terraform() {
+    assert_limit(&["convert --to terraform"], [2, 20], "more than 200000 parts", |levels| {
+        let value = nested(levels, "{str_replace: {template: a-a-a, params: {a: ", "{get_param: p}", "}}}");
+        format!("{}parameters:\n  p: {{type: string}}\n", heat(&value))
+    });
+}
+
+#[test]
+fn the_files_that_a_computed_path_reaches() {
+    assert_limit(&["convert --to terraform -o .out"], [2000, 2001], "more than 2000 files", |count| {
+        terraform("file(\"${path.module}/data/${var.v}\")") + &each(count, |number| format!("--- data/{number}\n"))
+    });
+}
+
+#[test]
+fn the_nodes_of_a_picture() {
+    let resources = |count| each(count, |number| format!("resource \"a_b\" \"r{number}\" {{}}\n"));
+    assert_limit(&["graph --format svg"], [1500, 1501], "at most 1500 nodes", resources);
+}
