@@ -38,6 +38,9 @@ struct Follower<'a, 'w> {
 }
 
 pub fn all(module: &mut Module, successors: &Successors, work: &mut Work) {
+    if successors.is_empty() {
+        return;
+    }
     let mut follower = Follower { successors, work, span: Span::NONE, stand_in: Some(StandIn::LooseOutputs), depth: 0 };
     for output in &mut module.outputs {
         follower.span = output.span;
@@ -58,7 +61,9 @@ pub fn all(module: &mut Module, successors: &Successors, work: &mut Work) {
         follower.item(item);
     }
     follower.span = Span::NONE;
+    let followed = std::mem::take(&mut module.items);
     module.expressions_mut().into_iter().for_each(|expr| follower.change(expr));
+    module.items = followed;
 }
 
 /// Null takes the place of each item or entry that has a lost part.

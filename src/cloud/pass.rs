@@ -34,18 +34,16 @@ pub fn settle_lookups(module: &mut Module, work: &mut Work) {
     let is_old = |address: &Address| to.leaving(&address.type_name).is_some();
     let is_moving = |address: &Address| is_old(address) || Kind::of(&address.type_name).is_some();
     loop {
-        let read: HashSet<_> = module.expressions().into_iter().flat_map(Expr::references).collect();
         let is_idle = |item: &Item| match item {
             Item::Resource(each) => each.address.mode == Mode::Data && is_moving(&each.address),
             Item::Local(local) => local.value.descendants().filter_map(view::address_in).any(is_old),
             Item::Call(_) | Item::Gap(_) => false,
         };
         let items = module.items.iter().chain(&module.lookups);
-        let idle: HashSet<_> = items
-            .filter(|item| is_idle(item))
-            .filter_map(Item::reference)
-            .filter(|name| !read.contains(name))
-            .collect();
+        let mut idle: HashSet<_> = items.filter(|item| is_idle(item)).filter_map(Item::reference).collect();
+        if !idle.is_empty() {
+            module.expressions().into_iter().flat_map(Expr::references).for_each(|read| _ = idle.remove(read));
+        }
         if idle.is_empty() {
             break;
         }

@@ -12,6 +12,9 @@ pub fn drop_unused(module: &mut Module) {
         .filter(|item| only_reads(item))
         .filter_map(|item| Some((item.reference()?, item)))
         .collect();
+    if optional.is_empty() {
+        return;
+    }
     let needs = |item| references(item).chain(Item::depends_on(item));
 
     let kept = module.items.iter().chain(module.lookups.iter().filter(|item| !only_reads(item)));
