@@ -55,13 +55,40 @@ pub(super) fn checked_graph(
     sources: &mut Sources,
     diagnostics: &mut Diagnostics,
 ) -> Option<Stack> {
-    let stack = native::read::read(request, sources, diagnostics)?;
+    let mut stack = native::read::read(request, sources, diagnostics)?;
     if !diagnostics.blocks() {
-        let mut plain = stack.clone();
-        plain.modules.values_mut().chain([&mut plain.root]).for_each(|module| module.items.append(&mut module.lookups));
-        terraform::check::check(&plain, files, diagnostics);
+        check_model(&mut stack, files, diagnostics);
     }
     Some(stack)
+}
+
+/// Reports what Terraform would refuse in a stack that stackport has made, such as a port that is no number. The
+/// source's own checker lets some values pass that only the cloud would refuse.
+pub(super) fn check_result(stack: &mut Stack, files: &dyn Files, report: &mut Report) {
+    if report.blocks() {
+        return;
+    }
+    let mut found = Diagnostics::default();
+    check_model(stack, files, &mut found);
+    let refused = |found: Diagnostic| {
+        let cause = format!("Terraform would refuse the result: {}", found.cause);
+        Diagnostic { severity: Severity::Loss, cause, stand_in: None, ..found }
+    };
+    report.add(found.into_iter().filter(|found| found.severity == Severity::Error).map(refused), &[]);
+}
+
+/// Terraform's checker knows look-ups only as items, so they stand among those meanwhile.
+fn check_model(stack: &mut Stack, files: &dyn Files, diagnostics: &mut Diagnostics) {
+    let mut lengths = Vec::new();
+    for module in stack.modules.values_mut().chain([&mut stack.root]) {
+        lengths.push(module.items.len());
+        module.items.reserve_exact(module.lookups.len());
+        module.items.append(&mut module.lookups);
+    }
+    terraform::check::check(stack, files, diagnostics);
+    for (module, length) in stack.modules.values_mut().chain([&mut stack.root]).zip(lengths) {
+        module.lookups = module.items.split_off(length);
+    }
 }
 
 pub(super) fn checked_hot(

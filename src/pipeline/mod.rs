@@ -21,6 +21,7 @@ use crate::lowering::StackName;
 use crate::model::{Stack, wait};
 use crate::output::Configuration;
 use crate::{hot, native, terraform, tosca};
+use checking::check_result;
 use loading::load_for_engine;
 use moving::{change_cloud, load_to_move};
 use writing::{to_hot, to_rfs, to_tosca};
@@ -122,6 +123,10 @@ pub fn convert(request: &Request, files: &dyn Files, target: Target, change: &Mo
         report.add(stack.iter().flat_map(cloud::strangers), &options.allowed);
     }
     let map = stack.as_mut().and_then(|stack| change_cloud(stack, &change, values, &mut report, options));
+    let is_made = matches!(request, Request::Hot(_) | Request::Tosca(_)) || change.to.is_some();
+    if let Some(stack) = stack.as_mut().filter(|_| is_made && target.cloud().is_none()) {
+        check_result(stack, files, &mut report);
+    }
     let written = stack.map(|stack| match target {
         Target::Terraform => to_terraform(stack, files, &mut report, options),
         Target::Rfs => to_rfs(stack, files, &mut report, options),
