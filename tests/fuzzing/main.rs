@@ -1,0 +1,32 @@
+//! Puts the examples, and what fuzzing has found, through every job of the fuzzer's harness.
+#![cfg(test)]
+
+mod harness;
+
+use harness::{JOBS, Reader};
+
+fn survives(reader: Reader, input: &str) {
+    JOBS.into_iter().for_each(|job| reader.exercise(input.as_bytes(), job));
+}
+
+#[test]
+fn the_examples_survive() {
+    survives(Reader::Hot, include_str!("../../examples/shop.yaml"));
+    survives(Reader::Terraform, include_str!("../../golden/web-stack-terraform-to-hot/main.tf"));
+    survives(Reader::Tosca, include_str!("../../examples/blueprint.yaml"));
+    survives(Reader::Graph, include_str!("../graphs/v1-heat.json"));
+    survives(Reader::Yaql, "$.data.names.select($.toUpper()).join(',')");
+}
+
+#[test]
+fn a_blank_port_is_not_written_as_a_number() {
+    let template = "heat_template_version: rocky
+resources:
+  group:
+    type: AWS::EC2::SecurityGroup
+    properties:
+      GroupDescription: SSH
+      SecurityGroupIngress: [{IpProtocol: tcp, FromPort: ' ', ToPort: '22', CidrIp: 0.0.0.0/0}]
+";
+    survives(Reader::Hot, template);
+}
