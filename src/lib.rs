@@ -35,6 +35,7 @@
 //!     environments: Vec::new(),
 //!     value_files: Vec::new(),
 //!     parameters: Vec::new(),
+//!     audience: hot::read::Audience::ThisTemplate,
 //! });
 //! let options = Options {
 //!     stack_name: StackName { default: "shop".into(), given: None },

@@ -12,6 +12,7 @@ mod cli {
     mod engine_waits;
     mod eval;
     mod examples;
+    mod folders;
     mod graph;
     mod helping;
     mod interruptions;

@@ -52,7 +52,8 @@ impl Source {
     pub fn request(&self) -> Request {
         let document = |name: &str| Document { path: name.into(), bytes: self.text(name).unwrap_or_default().into() };
         let (template, environments) = (document(&self.root), vec![document(ENVIRONMENT)]);
-        Request { template, environments, value_files: Vec::new(), parameters: Vec::new() }
+        let (value_files, parameters, audience) = Default::default();
+        Request { template, environments, value_files, parameters, audience }
     }
 
     /// The properties of a resource, unless a function gives them all.

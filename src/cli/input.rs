@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{anyhow, ensure};
 use stackport::files::{Document, FileError, Files};
 use stackport::hot::lower::StackName;
-use stackport::hot::read::Content;
+use stackport::hot::read::{Audience, Content};
 use stackport::pipeline::Request;
 use stackport::terraform::read::Root;
 use stackport::{hot, native, terraform, tosca};
@@ -38,11 +38,20 @@ pub fn document(path: &Path) -> anyhow::Result<Document> {
 }
 
 /// What all the templates of one run are read with.
+#[derive(Clone)]
 pub struct Setting<'a> {
     reading: &'a Reading,
     environments: Vec<Document>,
     value_files: Vec<Document>,
-    is_shared: bool,
+    company: Company,
+}
+
+/// The other inputs that take the same options.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Company {
+    None,
+    Pair,
+    Folder,
 }
 
 impl<'a> Setting<'a> {
@@ -53,13 +62,23 @@ impl<'a> Setting<'a> {
     /// With these files in place of those that `reading` names.
     pub fn with_files(reading: &'a Reading, environments: &[PathBuf], values: &[PathBuf]) -> anyhow::Result<Self> {
         let documents = |paths: &[PathBuf]| paths.iter().map(|path| document(path)).collect::<anyhow::Result<_>>();
-        Ok(Self { reading, environments: documents(environments)?, value_files: documents(values)?, is_shared: false })
+        Ok(Self {
+            reading,
+            environments: documents(environments)?,
+            value_files: documents(values)?,
+            company: Company::None,
+        })
     }
 
     /// For one of two inputs, which passes over what can only be meant for the other: environments if it is
     /// Terraform, and a root that it does not lie under.
     pub fn shared(self) -> Self {
-        Self { is_shared: true, ..self }
+        Self { company: Company::Pair, ..self }
+    }
+
+    /// For what a search finds. Each passes over the environments and the values that are meant for others.
+    pub fn searching(&self) -> Self {
+        Self { company: Company::Folder, ..self.clone() }
     }
 
     /// Reads an INPUT: a template, a Terraform folder or file, or `-`.
@@ -96,6 +115,7 @@ impl<'a> Setting<'a> {
                 environments: self.environments.clone(),
                 value_files: self.value_files.clone(),
                 parameters: self.reading.parameters.clone(),
+                audience: if self.company == Company::Folder { Audience::Many } else { Audience::ThisTemplate },
             }),
         };
         Ok(Opened { request, disk, stack_name })
@@ -103,7 +123,7 @@ impl<'a> Setting<'a> {
 
     fn refuse_environments(&self, tool: &str) -> anyhow::Result<()> {
         ensure!(
-            self.is_shared || self.environments.is_empty(),
+            self.company != Company::None || self.environments.is_empty(),
             "`-e` is for Heat templates; give {tool} its values with `--var-file`"
         );
         Ok(())
@@ -139,7 +159,7 @@ impl<'a> Setting<'a> {
         let Some(root) = &self.reading.root else { return Disk::around(folder) };
         let disk = Disk::under(root)?;
         let is_outside = || matches!(disk.list(folder), Err(FileError::OutsideRoot { .. }));
-        if self.is_shared && is_outside() { Disk::under(folder) } else { Ok(disk) }
+        if self.company == Company::Pair && is_outside() { Disk::under(folder) } else { Ok(disk) }
     }
 
     fn stack_name(&self, own: Option<&OsStr>) -> StackName {

@@ -148,7 +148,8 @@ fn document(path: &str, bytes: &[u8]) -> Document {
 }
 
 fn hot_request(template: Document, environments: Vec<Document>) -> Request {
-    Request::Hot(hot::read::Request { template, environments, value_files: Vec::new(), parameters: Vec::new() })
+    let (value_files, parameters, audience) = Default::default();
+    Request::Hot(hot::read::Request { template, environments, value_files, parameters, audience })
 }
 
 fn terraform_request(root: Root, value_files: Vec<Document>) -> Request {

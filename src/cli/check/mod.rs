@@ -6,6 +6,7 @@ mod parallel;
 mod prospect;
 mod sarif;
 mod search;
+mod values;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -14,7 +15,7 @@ use serde_json::json;
 use stackport::diagnostics::{Code, Diagnostic, Sources, Span, StandIn};
 use stackport::pipeline::{self, Options, Report};
 
-use super::arguments::{Check, Dialect, Form, Format, Target};
+use super::arguments::{Check, Form, Format, Target};
 use super::draw::Place;
 use super::input::{Opened, Setting};
 use super::{Outcome, console, draw, json};
@@ -51,21 +52,20 @@ impl Attempt<'_> {
 
 pub fn run(arguments: &Check, format: Format) -> anyhow::Result<Outcome> {
     let setting = Setting::load(&arguments.reading)?;
-    // Only Heat has environments.
-    let only = arguments.reading.from.or((!arguments.reading.environments.is_empty()).then_some(Dialect::Hot));
     let change = arguments.to.map(|target| arguments.writing.change(target, false)).transpose()?.unwrap_or_default();
     arguments.report.as_deref().map(page::refuse_foreign_file).transpose()?;
     let mut found = Vec::new();
     for input in &arguments.inputs {
         found.extend(if input.is_dir() {
-            search(input, &setting, only)?
+            search(input, &setting.searching(), arguments.reading.from)?
         } else {
             vec![(input.clone(), setting.open(input))]
         });
     }
     let writing = arguments.to.map(|target| arguments.writing.target(target));
     let writing = writing.map(|target| (target, arguments.keeping.on_refusal(target)));
-    let (checked, prospects): (Vec<_>, Vec<_>) = on_all_cores(found, |(path, opened)| {
+    let sharing: Vec<_> = found.iter().map(|(_, opened)| opened.as_ref().is_ok_and(values::are_shared)).collect();
+    let (mut checked, prospects): (Vec<_>, Vec<_>) = on_all_cores(found, |(path, opened)| {
         let (report, prospect) = match (opened, writing) {
             (Err(error), _) => (unreadable(&error), Some(Prospect::UNREADABLE)),
             (Ok(opened), None) => (pipeline::check(&opened.request, &*opened.disk), None),
@@ -83,6 +83,8 @@ pub fn run(arguments: &Check, format: Format) -> anyhow::Result<Outcome> {
     })?
     .into_iter()
     .unzip();
+    let reports = checked.iter_mut().zip(sharing).filter_map(|(each, shares)| shares.then_some(&mut each.report));
+    values::refuse_unused(reports.collect());
     if let Some((path, target)) = arguments.report.as_deref().zip(arguments.to) {
         let prospects: Vec<_> = prospects.into_iter().flatten().collect();
         let mut accepted = arguments.allowed.as_typed();

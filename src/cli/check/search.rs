@@ -31,7 +31,7 @@ pub fn search(
         match entry {
             Err(error) => found.push((error.path().unwrap_or(folder).to_owned(), Err(error.into()))),
             Ok(entry) if entry.file_type().is_dir() => {}
-            Ok(entry) if terraform::is_configuration(&entry.file_name().to_string_lossy()) => {
+            Ok(entry) if terraform::is_configuration(&entry.file_name().to_string_lossy().to_lowercase()) => {
                 modules.extend(entry.path().parent().filter(|_| is_wanted(Dialect::Terraform)).map(Path::to_owned));
             }
             Ok(entry)

@@ -29,6 +29,7 @@ fn findings(body: &str, parameters: &[(&str, &str)]) -> (Vec<Diagnostic>, Source
         environments: Vec::new(),
         value_files: Vec::new(),
         parameters: parameters.iter().map(|(name, value)| ((*name).to_owned(), (*value).to_owned())).collect(),
+        audience: Default::default(),
     };
     let (mut sources, mut diagnostics) = Default::default();
     check(&read(&request, &OnlyChild, &mut sources, &mut diagnostics).unwrap(), &mut diagnostics);

@@ -42,6 +42,16 @@ pub struct Request {
     pub value_files: Vec<Document>,
     /// `-P name=value`, which wins over all else.
     pub parameters: Vec<(String, String)>,
+    pub audience: Audience,
+}
+
+/// Whom the given values are for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Audience {
+    #[default]
+    ThisTemplate,
+    /// Several templates, so a value that this one does not take is only a note.
+    Many,
 }
 
 /// Gives as much as could be read, so that one run finds every mistake; `None` if the root is no template at all.
@@ -59,7 +69,7 @@ pub fn read(
     let bundle = draft.map(|draft| {
         let (nested, remaps_types) = (library.into_templates(), environments.registry != Default::default());
         let mut bundle = Bundle { root: draft.template, nested, given: Default::default(), remaps_types };
-        values::apply(&environments, &request.parameters, &mut bundle, loader.diagnostics);
+        values::apply(&environments, request, &mut bundle, loader.diagnostics);
         latent::settle(draft.latent, &bundle.root, Some(&bundle.given), loader.diagnostics);
         bundle
     });

@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 
 use super::environment::{Environment, Environments};
 use super::parameter_value;
+use super::{Audience, Request};
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Span, Spanned, nearest};
 use crate::hot::template::{Bundle, ParameterType, Template};
 use crate::model::{Number, Value};
@@ -29,12 +30,7 @@ enum Strategy {
     DeepMerge,
 }
 
-pub fn apply(
-    environments: &Environments,
-    arguments: &[(String, String)],
-    bundle: &mut Bundle,
-    diagnostics: &mut Diagnostics,
-) {
+pub fn apply(environments: &Environments, request: &Request, bundle: &mut Bundle, diagnostics: &mut Diagnostics) {
     let all = bundle.nested.iter().chain([&bundle.root]).flat_map(|template| &template.parameters);
     let kinds = all.map(|(name, parameter)| (name.clone(), parameter.kind)).collect();
     let mut merger = Merger { kinds, strategies: HashMap::new(), diagnostics };
@@ -53,12 +49,13 @@ pub fn apply(
         }
     }
     given.extend(environments.value_files.iter().flatten().map(|(name, field)| (name.clone(), field.into())));
-    given.extend(arguments.iter().map(|(name, text)| {
+    given.extend(request.parameters.iter().map(|(name, text)| {
         (name.clone(), Given { name_span: Span::NONE, value: Spanned::new(text.as_str().into(), Span::NONE) })
     }));
     for (name, given) in given.iter().filter(|(name, _)| !bundle.root.parameters.contains_key(*name)) {
         let (cause, cure) = undeclared(name, &bundle.root);
-        diagnostics.push(Diagnostic::error(Code::UnknownParameter, given.name_span, cause).cure(cure));
+        let make = if request.audience == Audience::Many { Diagnostic::note } else { Diagnostic::error };
+        diagnostics.push(make(Code::UnknownParameter, given.name_span, cause).cure(cure));
     }
     given.retain(|_, given| given.value.value != Value::Null);
     defaults.retain(|_, default| default.value.value != Value::Null);

@@ -24,7 +24,13 @@ impl Files for Written<'_> {
 /// The first file is the template.
 pub fn bundle(files: &[(&str, &str)]) -> Bundle {
     let template = Document { path: files[0].0.into(), bytes: files[0].1.into() };
-    let request = Request { template, environments: Vec::new(), value_files: Vec::new(), parameters: Vec::new() };
+    let request = Request {
+        template,
+        environments: Vec::new(),
+        value_files: Vec::new(),
+        parameters: Vec::new(),
+        audience: Default::default(),
+    };
     let (mut sources, mut diagnostics) = Default::default();
     let bundle = read(&request, &Written(files), &mut sources, &mut diagnostics);
     assert!(!diagnostics.has_errors(), "{diagnostics:?}\n{}", files[0].1);

@@ -36,6 +36,7 @@ fn read_bytes(files: &[(&str, &[u8])], parameters: &[(&str, &str)]) -> Outcome {
         environments: named("env"),
         value_files: named("values"),
         parameters: parameters.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect(),
+        audience: Default::default(),
     };
     let (mut sources, mut diagnostics) = Default::default();
     let bundle = read(&request, &Memory(files), &mut sources, &mut diagnostics);
