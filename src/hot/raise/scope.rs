@@ -210,6 +210,10 @@ impl Context for Scope<'_, '_> {
         constant(expr)
     }
 
+    fn assumed(&self, expr: &Expr) -> Value {
+        self.inputs.known(expr)
+    }
+
     fn is_validated(&self) -> bool {
         !self.is_in_output
     }

@@ -199,13 +199,16 @@ impl Raiser<'_> {
         let constant = self.constant(list).unwrap_or_else(|| list.clone());
         let items = constant.as_list().unwrap_or_default();
         let cause = format!("Heat passes `{}` as comma-delimited text", input.name);
-        let cure = "declare the module's variable as `list(any)`, which becomes a `json` parameter";
-        if items == [Expr::text("")] || items.iter().filter_map(Expr::as_text).any(|item| item.contains(',')) {
+        let cure = "declare that variable as `list(any)`, which becomes a `json` parameter";
+        let assumed = self.context.assumed(list);
+        let assumed = assumed.as_list().unwrap_or_default().iter().filter_map(Value::as_text);
+        let mut texts = items.iter().filter_map(Expr::as_text).chain(assumed);
+        if items == [Expr::text("")] || texts.any(|item| item.contains(',')) {
             let cause = format!("{cause}, which would change these items");
             self.context.report(Diagnostic::loss(Code::UnsupportedValue, self.span, cause).cure(cure));
         } else if constant.literal().is_none() && !facts::reads_resources(list) {
             let cause = format!("{cause}, so an item with a comma would be split");
-            self.notes.push(Diagnostic::note(Code::Handling, self.span, cause).cure(cure));
+            self.notes.push(Diagnostic::note(Code::RestrictedValue, self.span, cause).cure(cure));
         }
     }
 }

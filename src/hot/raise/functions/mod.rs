@@ -57,6 +57,11 @@ pub trait Context {
     /// The value of an expression that depends on no input and no resource.
     fn fold(&mut self, expr: &Expr) -> Option<Value>;
 
+    /// The value with the inputs' given or default values, which this does not fix.
+    fn assumed(&self, _: &Expr) -> Value {
+        Value::Unknown
+    }
+
     /// Whether Heat evaluates the expression when it validates the template, with null for every attribute.
     fn is_validated(&self) -> bool {
         false

@@ -1,0 +1,2 @@
+to: hot
+exit: 1
