@@ -29,6 +29,12 @@ impl Scope<'_> {
                 [only] if only.ty() == Type::Number => only.clone(),
                 _ => value,
             },
+            // `80, 443` is a list whose second item starts with a space.
+            (Shape::Integer | Shape::Number, _)
+                if ty.non_null().is_text() && self.known_values(&value).iter().any(is_padded) =>
+            {
+                unless_null(value, |value| value.through(Function::TrimSpace))
+            }
             (Shape::Integer, _) if self.known_values(&value).iter().any(has_fraction) => {
                 unless_null(value, |value| value.through(Function::Floor))
             }
@@ -150,6 +156,10 @@ fn holds_config(ty: &Type) -> bool {
         Type::Object(fields) => fields.values().any(|field| holds_config(&field.ty)),
         Type::Any | Type::Null | Type::Bool | Type::Number | Type::Text | Type::Id => false,
     }
+}
+
+fn is_padded(value: &Value) -> bool {
+    value.as_text().is_some_and(|text| text.trim() != text)
 }
 
 fn has_fraction(value: &Value) -> bool {
