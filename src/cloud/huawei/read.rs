@@ -11,6 +11,23 @@ pub fn subnet(draft: &mut Draft) {
     if !named.is_empty() {
         draft.fill("dns", |_| Expr::list(named));
     }
+    leave_private_dns(draft);
+}
+
+/// Huawei's own resolvers lie in a range that no other cloud routes.
+fn leave_private_dns(draft: &mut Draft) {
+    let Some(servers) = draft.main.body.get("dns").cloned() else { return };
+    let is_private = |server: &Expr| server.as_text().is_some_and(|address| address.starts_with("100.125."));
+    let (private, others): (Vec<_>, Vec<_>) =
+        servers.as_list().unwrap_or_default().iter().cloned().partition(is_private);
+    if !private.is_empty() {
+        draft.drop_argument(servers.span, "a DNS server in 100.125.0.0/16 answers only inside Huawei Cloud");
+        draft.main.body.remove("dns");
+        draft.set("dns", (!others.is_empty()).then(|| Expr::list(others)));
+    }
+    if servers.literal().is_none() {
+        draft.note(servers.span, "give no DNS server in 100.125.0.0/16, which answers only inside Huawei Cloud");
+    }
 }
 
 pub fn existing_vpc(draft: &mut Draft) {

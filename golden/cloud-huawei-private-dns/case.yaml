@@ -1,0 +1,2 @@
+to: hot
+flags: [--allow, drop-arguments]
