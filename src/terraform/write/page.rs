@@ -124,8 +124,18 @@ impl Line<'_> {
     }
 
     fn equals_column(&self) -> Option<usize> {
-        self.cells().map(|(lead, _)| self.depth * INDENT.len() + lead.graphemes(true).count())
+        self.cells().map(|(lead, _)| self.depth * INDENT.len() + formatted_width(lead))
     }
+}
+
+/// `tofu fmt` counts the characters of each token apart, so a combining mark that starts a token takes a column.
+fn formatted_width(text: &str) -> usize {
+    const TOKEN_ENDS: [&str; 6] = ["$", "%", "$${", "%%{", "$${~", "%%{~"];
+    let ends_token =
+        |start: usize| text.get(..=start).is_some_and(|before| TOKEN_ENDS.iter().any(|end| before.ends_with(end)));
+    text.grapheme_indices(true)
+        .map(|(start, grapheme)| if grapheme.len() > 1 && ends_token(start) { 2 } else { 1 })
+        .sum()
 }
 
 fn align(lines: &[Line]) -> String {
