@@ -172,6 +172,10 @@ pub fn conditional(test: &Val, then: &Val, otherwise: &Val) -> Outcome<Val> {
             Stop::fault(cause, "give both branches one type")
         })?,
     };
+    // Null beside a collection fits no list, whichever branch has them.
+    if ty == Type::list(Type::Any) {
+        [then, otherwise].into_iter().filter(|it| it.is_known()).try_for_each(|it| convert(it, &ty).map(drop))?;
+    }
     let sensitive = [&test, then, otherwise].into_iter().any(Val::is_sensitive);
     let taken = match test.as_bool() {
         Some(holds) => {
