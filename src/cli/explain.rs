@@ -3,7 +3,7 @@
 use anyhow::anyhow;
 use clap::Args;
 use serde_json::{Value, json};
-use stackport::diagnostics::{Code, nearest};
+use stackport::diagnostics::{Code, StandIn, nearest};
 
 use super::arguments::Format;
 use super::{Outcome, console};
@@ -40,6 +40,9 @@ pub fn run(arguments: &Explain, format: Format) -> anyhow::Result<Outcome> {
 fn find(typed: &str) -> anyhow::Result<Code> {
     let name = typed.split(['[', ']']).nth(1).unwrap_or(typed).trim().to_lowercase().replace('_', "-");
     Code::ALL.iter().copied().find(|code| code.name() == name).ok_or_else(|| {
+        if let Some(stand_in) = StandIn::ALL.into_iter().find(|stand_in| stand_in.name() == name) {
+            return anyhow!("`{name}` is no code, but a stand-in: `--allow {name}` {}", stand_in.effect());
+        }
         match nearest(&name, Code::ALL.iter().map(|code| code.name())) {
             Some(near) => anyhow!("there is no code `{typed}`; did you mean `{near}`?"),
             None => anyhow!("there is no code `{typed}`; `stackport explain` lists all that there are"),
