@@ -13,7 +13,7 @@ const UNITS_OF_A_CHILD: usize = 2;
 pub enum Shape {
     /// No unit names another.
     Flat,
-    /// Each unit waits for the one before it.
+    /// Each server waits for the one before it.
     Chained,
     /// The root only calls other templates, each a file of its own with ten resources.
     Nested,
@@ -85,7 +85,7 @@ resources:
     unit: "  net#:
     type: OS::Neutron::Net
     properties: {name: net#}
-AFTER  subnet#:
+  subnet#:
     type: OS::Neutron::Subnet
     properties: {name: subnet#, network: {get_resource: net#}, cidr: 10.0.1.0/24}
   firewall#:
@@ -102,7 +102,7 @@ AFTER  subnet#:
       flavor: m1.small
       security_groups: [{get_resource: firewall#}]
       networks: [{network: {get_resource: net#}}]
-",
+AFTER",
     after: "    depends_on: server#\n",
     call: Some("  part#:\n    type: part#.yaml\n    properties: {image: {get_param: image}}\n"),
 };
@@ -116,7 +116,7 @@ node_templates:
     unit: "  net#:
     type: HuaweiCloud.VPC.VPC
     properties: {name: net#, cidr: 10.0.0.0/16}
-AFTER  subnet#:
+  subnet#:
     type: HuaweiCloud.VPC.Subnet
     properties: {name: subnet#, vpcId: {get_reference: net#}, cidr: 10.0.1.0/24, gateway: 10.0.1.1, dnsList: [9.9.9.9]}
   firewall#:
@@ -137,7 +137,7 @@ AFTER  subnet#:
       nics: [{subnetId: {get_reference: subnet#}}]
       securityGroups: [{id: {get_reference: firewall#}}]
       rootVolume: {volumeType: SSD, size: 40}
-",
+AFTER",
     after: "    requirements: [{dependency: {node: server#}}]\n",
     call: Some(
         "  part#:\n    type: HuaweiCloud.AOS.Stack\n    properties: {templateId: part#, inputs: {image: {get_input: image}}}\n",
@@ -154,7 +154,7 @@ topology_template:
     unit: "    net#:
       type: tosca.nodes.network.Network
       properties: {cidr: 10.0.1.0/24}
-AFTER    port#:
+    port#:
       type: tosca.nodes.network.Port
       requirements: [{binding: server#}, {link: net#}]
     volume#:
@@ -168,7 +168,7 @@ AFTER    port#:
       capabilities:
         host: {properties: {num_cpus: 1, disk_size: 10 GB, mem_size: 512 MB}}
         os: {properties: {architecture: x86_64, type: Linux, distribution: Ubuntu, version: 14.04}}
-",
+AFTER",
     after: "      requirements: [{dependency: server#}]\n",
     call: None,
 };
