@@ -30,3 +30,11 @@ resources:
 ";
     survives(Reader::Hot, template);
 }
+
+#[test]
+fn an_attribute_is_not_written_as_the_key_of_an_instance() {
+    let graph = include_str!("../graphs/v1-heat.json");
+    let edited = graph.replace(r#""attribute": "id""#, r#""attribute": "false""#);
+    assert_ne!(edited, graph);
+    survives(Reader::Graph, &edited);
+}

@@ -7,7 +7,7 @@ use super::places::{Instance, Own, Place, Role, Setting};
 use crate::diagnostics::{Code, Diagnostic, Span, nearest};
 use crate::model::{Dynamic, Expr, ExprKind, Item, Mode, Module, Reference, Repetition, Stack};
 use crate::terraform::read::dropped;
-use crate::terraform::spell;
+use crate::terraform::{names, spell};
 
 /// What one module declares.
 pub struct Names<'a> {
@@ -34,6 +34,12 @@ impl<'a> Names<'a> {
                 ExprKind::Attribute(base, name) if name == "count" && self.has_no_keys(base) => {
                     let cure = format!("write `length({})`", spell(base));
                     found.push(dropped(part.span, "the attribute `count` of a resource", &cure));
+                }
+                // No provider has such a name, and written as an index it would mean an instance.
+                ExprKind::Attribute(base, name) if self.has_no_keys(base) && !names::is_bare(name) => {
+                    let cause = format!("`{}` has no attribute `{name}`", spell(base));
+                    let error = Diagnostic::error(Code::UnknownAttribute, part.span, cause);
+                    found.push(reach.weigh(error.cure("name one of the provider's attributes")));
                 }
                 ExprKind::Attribute(base, name) => {
                     // An address may name an attribute of all the instances.
