@@ -77,6 +77,12 @@ impl Diagnostic {
         Self { stand_in: Some(stand_in), ..self }
     }
 
+    /// The loss that it is, when the checker of a target's tool finds this in a result.
+    pub fn refused_by(self, tool: &str) -> Self {
+        let cause = format!("{tool} would refuse the result: {}", self.cause);
+        Self { severity: Severity::Loss, cause, stand_in: None, ..self }
+    }
+
     /// Whether this stops a result from being written.
     pub fn blocks(&self) -> bool {
         self.severity >= Severity::Loss

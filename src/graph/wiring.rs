@@ -298,8 +298,7 @@ impl<'a> Joiner<'a, '_> {
     fn wire(&mut self, user: NodeIndex, mention: Mention<'a>, need: Need, around: Span) {
         let Some(named) = self.named(mention.reference) else { return };
         let output = mention.attribute.and_then(|name| self.inside(named, &Party::Output(name.to_owned())));
-        let index =
-            mention.index.filter(|_| matches!(mention.reference, Reference::Resource(_) | Reference::Module(_)));
+        let index = mention.index.filter(|_| mention.reference.is_built());
         let wire = Wire::Written { need, span: mention.span.or(around), index };
         self.wiring.graph.add_edge(user, output.unwrap_or(named), wire);
     }

@@ -70,11 +70,10 @@ pub(super) fn check_result(stack: &mut Stack, files: &dyn Files, report: &mut Re
     }
     let mut found = Diagnostics::default();
     check_model(stack, files, &mut found);
-    let refused = |found: Diagnostic| {
-        let cause = format!("Terraform would refuse the result: {}", found.cause);
-        Diagnostic { severity: Severity::Loss, cause, stand_in: None, ..found }
-    };
-    report.add(found.into_iter().filter(|found| found.severity == Severity::Error).map(refused), &[]);
+    report.add(
+        found.into_iter().filter(|found| found.severity == Severity::Error).map(|found| found.refused_by("Terraform")),
+        &[],
+    );
 }
 
 /// Terraform's checker knows look-ups only as items, so they stand among those meanwhile.

@@ -88,7 +88,7 @@ fn find_among_all(draft: &mut Draft, noun: &str) {
     let plural = format!("{}s", draft.main.address.type_name);
     let all = draft.add_repeated(Mode::Data, &plural, "", Repetition::Once, Body::default());
     // The list must not be read before the object is built.
-    let built = matches.references().filter(|read| matches!(read, Reference::Resource(_) | Reference::Module(_)));
+    let built = matches.references().filter(|read| read.is_built());
     let built: Vec<_> = built.cloned().map(Expr::from).collect();
     for list in &mut draft.companions {
         list.depends_on.clone_from(&built);

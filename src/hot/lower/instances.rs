@@ -128,7 +128,7 @@ fn indexed_by_count(expr: &Expr) -> Option<&Expr> {
 /// Whether evaluating this fails when a resource that it reads is switched off.
 pub fn reads_optional_instance(expr: &Expr) -> bool {
     expr.descendants().any(|part| match &part.kind {
-        ExprKind::Index(base, _) => matches!(base.as_reference(), Some(Reference::Resource(_) | Reference::Module(_))),
+        ExprKind::Index(base, _) => base.as_reference().is_some_and(Reference::is_built),
         _ => false,
     })
 }

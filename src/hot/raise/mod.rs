@@ -32,7 +32,7 @@ mod workstation;
 use indexmap::{IndexMap, IndexSet};
 
 use super::template::Bundle;
-use crate::diagnostics::{Diagnostic, Diagnostics, Severity, Span, Spanned};
+use crate::diagnostics::{Diagnostic, Diagnostics, Span, Spanned};
 use crate::model::Stack;
 use crate::raising::{collections, simplify};
 use calls::Library;
@@ -52,12 +52,7 @@ pub fn raise(mut stack: Stack, diagnostics: &mut Diagnostics) -> Bundle {
     if !library.diagnostics.iter().any(|found| found.blocks() && found.stand_in.is_none()) {
         let mut findings = Diagnostics::default();
         super::check::check(&bundle, &mut findings);
-        diagnostics.extend(findings.into_iter().filter(Diagnostic::blocks).map(|found| Diagnostic {
-            severity: Severity::Loss,
-            cause: format!("Heat would refuse the result: {}", found.cause),
-            stand_in: None,
-            ..found
-        }));
+        diagnostics.extend(findings.into_iter().filter(Diagnostic::blocks).map(|found| found.refused_by("Heat")));
     }
     diagnostics.extend(library.diagnostics);
     bundle

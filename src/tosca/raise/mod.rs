@@ -57,10 +57,7 @@ pub fn raise(mut stack: Stack, diagnostics: &mut Diagnostics) -> Raised {
         let mut findings = Diagnostics::default();
         super::check::check(&bundle, &mut findings);
         diagnostics.extend(findings.into_iter().map(|found| match found.severity {
-            Severity::Error | Severity::Loss => {
-                let cause = format!("AOS would refuse the result: {}", found.cause);
-                Diagnostic { severity: Severity::Loss, cause, stand_in: None, ..found }
-            }
+            Severity::Error | Severity::Loss => found.refused_by("AOS"),
             Severity::Note | Severity::Warning => found,
         }));
     }

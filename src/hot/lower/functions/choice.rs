@@ -40,9 +40,7 @@ pub fn branches(choice: &Expr) -> Option<Branches> {
 /// Whether evaluating the expression could fail under a condition that its author ruled out.
 fn can_fail(expr: &Expr) -> bool {
     match &expr.kind {
-        ExprKind::Attribute(base, _) => {
-            !matches!(base.as_reference(), Some(Reference::Resource(_) | Reference::Module(_)))
-        }
+        ExprKind::Attribute(base, _) => !base.as_reference().is_some_and(Reference::is_built),
         ExprKind::Call(Function::Try | Function::Can, _) => false,
         ExprKind::Template(parts) => parts.iter().any(|part| {
             let is_input = matches!(part.as_reference(), Some(Reference::Input(_)));
