@@ -5,9 +5,7 @@ use std::collections::HashSet;
 use indexmap::IndexMap;
 use unicode_normalization::UnicodeNormalization;
 
-/// Terraform keeps these for the arguments of a module call.
-const RESERVED_FOR_INPUTS: [&str; 10] =
-    ["_", "count", "depends_on", "for_each", "lifecycle", "locals", "provider", "providers", "source", "version"];
+use crate::model::Input;
 
 /// The names that are taken in one namespace.
 #[derive(Debug, Default)]
@@ -15,7 +13,8 @@ pub struct Names(HashSet<String>);
 
 impl Names {
     pub fn for_inputs() -> Self {
-        Self(RESERVED_FOR_INPUTS.map(String::from).into())
+        // A block named `_` holds the arguments whose names are reserved.
+        Self(Input::RESERVED_NAMES.into_iter().chain(["_"]).map(String::from).collect())
     }
 
     /// Takes the free legal name that is nearest to `wanted`.

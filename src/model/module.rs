@@ -212,6 +212,10 @@ impl Item {
 }
 
 impl Input {
+    /// A module call has arguments and blocks of these names for itself.
+    pub const RESERVED_NAMES: [&str; 9] =
+        ["source", "version", "providers", "count", "for_each", "lifecycle", "depends_on", "locals", "provider"];
+
     /// A required input with no description.
     pub fn new(name: impl Into<String>, ty: Type, span: Span) -> Self {
         Self {

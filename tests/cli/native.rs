@@ -123,6 +123,45 @@ fn a_later_version_and_damage_are_refused_at_their_place() {
 }
 
 #[test]
+fn what_terraform_cannot_say_is_damage() {
+    let project = Project::with(&[]);
+    let set = |value: &str| format!(r#""body": [{{"set": "input", "to": {value}}}]"#);
+    let looped = |item: &str, value: &str| set(&format!(r#"{{"for": "{item}", "in": [1], "value": {value}}}"#));
+    let check = |fields: &str| {
+        let root = format!(r#"{{"nodes": [{{"resource": "terraform_data.a", {fields}}}]}}"#);
+        project.write(
+            "graph.json",
+            &format!(r#"{{"format": "stackport-graph", "version": 1, "root": {root}, "edges": []}}"#),
+        );
+        project.run("check graph.json")
+    };
+    check(&looped("item", r#"{"bound": "item"}"#)).exits(0);
+    check(&looped("path", r#"{"bound": "path"}"#)).exits(0);
+    for (fields, told) in [
+        (r#""body": [{"set": "input", "to": 1}, {"set": "input", "to": 2}]"#.into(), "`input` is set twice"),
+        (r#""body": [{"set": "count", "to": 2}]"#.into(), "`count` does not belong here"),
+        (r#""body": [{"block": "lifecycle"}]"#.into(), "`lifecycle` does not belong here"),
+        (r#""body": [{"block": "dynamic", "labels": ["a"]}]"#.into(), "a repeated block has its own name"),
+        (r#""body": [{"block": "a", "labels": [1]}]"#.into(), "this should be text"),
+        (r#""connection": {"block": "link"}"#.into(), "`link` does not belong here"),
+        (r#""depends_on": ["b"]"#.into(), "this should be a reference"),
+        (r#""lifecycle": {"ignore_changes": [{"input": "a"}]}"#.into(), "this should name an argument"),
+        (looped("item", r#"{"bound": "itme"}"#), "nothing round this gives the variable `itme`"),
+        (looped("path", r#"{"context": "path.root"}"#), "the variable `path` hides what this names"),
+        (looped("item", r#"1, "grouped": true"#), "`grouped` needs a `key`"),
+        (set(r#"{"context": "splat.item"}"#), "stands outside a `splat`"),
+        (set(r#"{"splat": 3, "of": [1]}"#), "attributes and indexes of `splat.item`"),
+        (set(r#"{"resource": "var.a"}"#), "`var` is not a resource's type"),
+        (set(r#"{"call": "max", "with": [], "spread": true}"#), "no argument to spread"),
+        (set(r#"{"template_file": "a", "content": {"context": "workspace"}}"#), "only its `variables`"),
+        (set(r#"{"template_file": "a", "variables": {"a b": 1}, "content": ""}"#), "`a b` is not a name"),
+    ] {
+        let run = check(&fields).exits(1);
+        assert!(run.stderr.contains(told) && run.stderr.contains("graph.json:1:"), "{told}: {}", run.stderr);
+    }
+}
+
+#[test]
 fn no_change_of_one_line_crashes_a_command() {
     let stored = fs::read_to_string(in_repository("tests/graphs/v1-terraform.json")).unwrap();
     let (project, lines) = (Project::with(&[]), Vec::from_iter(stored.lines()));

@@ -38,3 +38,35 @@ fn an_attribute_is_not_written_as_the_key_of_an_instance() {
     assert_ne!(edited, graph);
     survives(Reader::Graph, &edited);
 }
+
+#[test]
+fn an_item_of_an_attribute_that_is_null_is_not_written() {
+    let blueprint = "tosca_definitions_version: huaweicloud_tosca_version_1_0
+node_templates:
+  web:
+    type: HuaweiCloud.ECS.CloudServer
+    properties:
+      name: web
+      imageId: debian
+      flavor: s6.small.1
+      availabilityZone: cn-north-4a
+      sshKeyName: admin
+      vpcId: shop
+      nics: [{subnetId: front}]
+      rootVolume: {volumeType: SSD, size: 40}
+outputs:
+  first:
+    value: {select: [0, {get_attribute: [web, health]}]}
+";
+    survives(Reader::Tosca, blueprint);
+}
+
+#[test]
+fn an_argument_is_not_written_twice_or_as_one_of_terraforms_own() {
+    let graph = include_str!("../graphs/v1-heat.json");
+    for name in ["name", "lifecycle"] {
+        let edited = graph.replace(r#""set": "flavor_name""#, &format!(r#""set": "{name}""#));
+        assert_ne!(edited, graph);
+        survives(Reader::Graph, &edited);
+    }
+}

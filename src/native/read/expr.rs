@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::Reader;
 use super::json::{Fields, Json, Read, is_name};
+use super::scope::Scope;
 use crate::diagnostics::Span;
 use crate::model::{
     Address, EmbeddedFile, Entry, Expr, ExprKind, Field, For, Function, Presence, ProviderCall, Reference,
@@ -38,6 +39,50 @@ const KINDS: [&str; 22] = [
 
 impl Reader<'_> {
     pub fn expr<'a>(&self, json: Json<'a>, within: Span) -> Read<'a, Expr> {
+        let expr = self.part(json, within)?;
+        self.scope.borrow().iter().try_for_each(|scope| scope.check(&expr)).map_err(|cause| json.damage(cause))?;
+        Ok(expr)
+    }
+
+    /// An expression that names an object, as in `depends_on`.
+    pub fn object<'a>(&self, json: Json<'a>, within: Span) -> Read<'a, Expr> {
+        match self.expr(json, within)? {
+            expr if expr.root_reference().is_some() || expr.has_gap() => Ok(expr),
+            _ => Err(json.damage("this should be a reference")),
+        }
+    }
+
+    /// An argument's name, or a way into its value.
+    pub fn path<'a>(&self, json: Json<'a>, within: Span) -> Read<'a, Expr> {
+        match self.part(json, within)? {
+            expr if matches!(expr.references().collect::<Vec<_>>()[..], [Reference::Bound(_)])
+                && expr.root_reference().is_some() =>
+            {
+                Ok(expr)
+            }
+            _ => Err(json.damage("this should name an argument, with `bound`")),
+        }
+    }
+
+    /// Reads with more variables in scope.
+    pub fn seeing<'v, T>(&self, variables: impl IntoIterator<Item = &'v str>, read: impl FnOnce() -> T) -> T {
+        let inner = self.scope.borrow().as_ref().map(|outer| outer.with(variables));
+        self.in_scope(inner, read)
+    }
+
+    /// Reads settings, whose bare words are Terraform's own.
+    pub fn without_scope<T>(&self, read: impl FnOnce() -> T) -> T {
+        self.in_scope(None, read)
+    }
+
+    fn in_scope<T>(&self, scope: Option<Scope>, read: impl FnOnce() -> T) -> T {
+        let outer = self.scope.replace(scope);
+        let result = read();
+        self.scope.replace(outer);
+        result
+    }
+
+    fn part<'a>(&self, json: Json<'a>, within: Span) -> Read<'a, Expr> {
         if json.is_list() {
             return Ok(Expr::from(ExprKind::List(self.exprs(json, within)?)).at(within));
         } else if !json.is_object() {
@@ -50,12 +95,12 @@ impl Reader<'_> {
         fields.done(expr)
     }
 
-    pub fn exprs<'a>(&self, json: Json<'a>, within: Span) -> Read<'a, Vec<Expr>> {
-        json.each(|item| self.expr(item, within))
+    fn exprs<'a>(&self, json: Json<'a>, within: Span) -> Read<'a, Vec<Expr>> {
+        json.each(|item| self.part(item, within))
     }
 
     fn tree<'a>(&self, fields: &mut Fields<'a>, span: Span) -> Read<'a, ExprKind> {
-        let part = |json: Json<'a>| self.expr(json, span);
+        let part = |json: Json<'a>| self.part(json, span);
         let boxed = |json: Json<'a>| part(json).map(Box::new);
         let (kind, head) = fields.kind(&KINDS)?;
         Ok(match kind {
@@ -68,7 +113,10 @@ impl Reader<'_> {
             "join" => ExprKind::Template(self.exprs(head, span)?),
             "file" => self.file(head, fields)?,
             "template_file" => {
-                let variables = fields.entries("variables")?.into_iter().map(|(name, value)| Ok((name, part(value)?)));
+                let variables = fields.entries("variables")?.into_iter().map(|(name, value)| match is_name(&name) {
+                    true => Ok((name, part(value)?)),
+                    false => Err(value.damage(format!("`{name}` is not a name"))),
+                });
                 let (variables, template) = (variables.collect::<Read<_>>()?, part(fields.need("content")?)?);
                 ExprKind::TemplateFile(Box::new(TemplateFile { path: head.text()?, template, variables }))
             }
@@ -108,6 +156,9 @@ impl Reader<'_> {
     fn function_call<'a>(&self, head: Json<'a>, fields: &mut Fields<'a>, span: Span) -> Read<'a, ExprKind> {
         let (name, arguments) = (head.name()?, self.exprs(fields.need("with")?, span)?);
         let spread = fields.flag("spread")?;
+        if spread && arguments.is_empty() {
+            return Err(head.damage("this has no argument to spread"));
+        }
         if let Some(provider) = fields.optional("provider", dotted)? {
             return Ok(ExprKind::ProviderCall(Box::new(ProviderCall { provider, function: name, arguments, spread })));
         }
@@ -116,7 +167,7 @@ impl Reader<'_> {
     }
 
     fn comprehension<'a>(&self, item: Json<'a>, fields: &mut Fields<'a>, span: Span) -> Read<'a, ExprKind> {
-        let part = |json| self.expr(json, span);
+        let part = |json| self.part(json, span);
         Ok(ExprKind::For(Box::new(For {
             index: fields.optional("position", Json::name)?,
             item: item.name()?,

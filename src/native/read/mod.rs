@@ -1,9 +1,11 @@
 //! Reads `graph.json`. It stops at the first damage, since nobody is meant to mend a graph by hand.
 
+mod body;
 mod expr;
 mod json;
 mod module;
 mod node;
+mod scope;
 mod values;
 
 use std::cell::RefCell;
@@ -19,6 +21,7 @@ use crate::diagnostics::{Code, Diagnostic, Diagnostics, FileId, Lines, Sources, 
 use crate::files::Document;
 use crate::model::{EmbeddedFile, Stack, Value};
 use json::{Damage, Fields, Json, Read};
+use scope::Scope;
 
 const MAKE_AGAIN: &str = "make the graph again from its source, with `convert --to graph`";
 
@@ -41,6 +44,7 @@ struct Reader<'a> {
     module_keys: Vec<String>,
     embedded: RefCell<HashMap<String, Rc<EmbeddedFile>>>,
     gaps: RefCell<Vec<Span>>,
+    scope: RefCell<Option<Scope>>,
 }
 
 /// Whether a file is a graph, or the start of one.
@@ -120,6 +124,7 @@ fn stack<'a>(
         module_keys: modules.keys().cloned().collect(),
         embedded: RefCell::default(),
         gaps: RefCell::default(),
+        scope: RefCell::new(Some(Scope::default())),
     };
     let root = fields.need("root")?;
     let mut stack = Stack { root: reader.module(root)?, name_input: fields.text("name_input")?, ..Stack::default() };

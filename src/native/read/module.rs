@@ -1,13 +1,16 @@
 //! Modules and their declarations, apart from nodes.
 
+use super::body::Takes;
 use super::expr::ty;
 use super::json::{Fields, Json, Read};
 use super::{Reader, is_clean};
 use crate::diagnostics::{Span, Spanned};
 use crate::model::{
-    Check, CheckGroup, Home, Import, Input, Item, Module, Output, Provider, ProviderName, Removed, RequiredProvider,
-    Sensitivity, Settings, StateChange, StateChangeKind,
+    Check, CheckGroup, Home, Import, Input, Item, Mode, Module, Output, Provider, ProviderName, Removed,
+    RequiredProvider, Sensitivity, Settings, StateChange, StateChangeKind,
 };
+
+const OTHER_SETTINGS: Takes = Takes::Only(&["experiments", "language", "provider_meta", "encryption"]);
 
 fn sensitivity<'a>(fields: &mut Fields<'a>) -> Read<'a, Sensitivity> {
     Ok(if fields.flag("sensitive")? { Sensitivity::Secret } else { Sensitivity::Plain })
@@ -86,7 +89,7 @@ impl Reader<'_> {
             sensitivity: sensitivity(&mut fields)?,
             ephemeral: fields.flag("ephemeral")?,
             deprecated: fields.text("deprecated")?,
-            depends_on: fields.list("depends_on", |each| self.expr(each, span))?,
+            depends_on: fields.list("depends_on", |each| self.object(each, span))?,
             preconditions: fields.list("preconditions", |each| self.check(each, span))?,
             comments: fields.comments()?,
             span,
@@ -106,8 +109,8 @@ impl Reader<'_> {
         let settings = Settings {
             required_version: fields.text("required_version")?,
             required_providers: fields.list("required_providers", |each| self.required_provider(each, span))?,
-            backend: fields.optional("backend", |block| self.block(block, span))?,
-            other: self.body(&mut fields, span)?,
+            backend: fields.optional("backend", |block| self.block(block, Takes::Only(&["backend", "cloud"]), span))?,
+            other: self.without_scope(|| self.body(&mut fields, OTHER_SETTINGS, span))?,
             comments: fields.comments()?,
             span,
         };
@@ -133,7 +136,7 @@ impl Reader<'_> {
             name: fields.need("name")?.name()?,
             alias: fields.optional("alias", Json::name)?,
             for_each: fields.optional("for_each", |keys| self.expr(keys, span))?,
-            body: self.body(&mut fields, span)?,
+            body: self.body(&mut fields, Takes::AllBut(&["alias", "for_each"]), span)?,
             comments: fields.comments()?,
             span,
         };
@@ -154,19 +157,19 @@ impl Reader<'_> {
     fn state_change<'a>(&self, json: Json<'a>) -> Read<'a, StateChange> {
         let (mut fields, span) = self.open(json, Span::NONE)?;
         let (kind, subject) = fields.kind(&["moved", "import", "removed"])?;
-        let subject = self.expr(subject, span)?;
+        let subject = self.object(subject, span)?;
         let kind = match kind {
-            "moved" => StateChangeKind::Moved { from: subject, to: self.expr(fields.need("to")?, span)? },
+            "moved" => StateChangeKind::Moved { from: subject, to: self.object(fields.need("to")?, span)? },
             "import" => StateChangeKind::Import(Import {
                 to: subject,
                 for_each: fields.optional("for_each", |keys| self.expr(keys, span))?,
                 provider: fields.optional("provider", |name| self.provider_name(name, span))?,
-                body: self.body(&mut fields, span)?,
+                body: self.body(&mut fields, Takes::Only(&["id", "identity"]), span)?,
             }),
             _ => StateChangeKind::Removed(Removed {
                 from: subject,
                 destroy: fields.optional("destroy", Json::bool)?,
-                connection: fields.optional("connection", |block| self.block(block, span))?,
+                connection: self.connection(&mut fields, span)?,
                 provisioners: fields.list("provisioners", |each| self.provisioner(each, span))?,
             }),
         };
@@ -179,7 +182,7 @@ impl Reader<'_> {
         let group = CheckGroup {
             name: fields.need("name")?.name()?,
             data: fields.optional("lookup", |node| match self.node(node)? {
-                Item::Resource(resource) => Ok(resource),
+                Item::Resource(resource) if resource.address.mode == Mode::Data => Ok(resource),
                 _ => Err(node.damage("this should have `data`")),
             })?,
             assertions: fields.list("assertions", |each| self.check(each, span))?,

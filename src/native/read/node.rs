@@ -1,14 +1,22 @@
 //! Resources, locals, module calls and gaps.
 
 use super::Reader;
+use super::body::Takes;
 use super::expr::{address, reference};
 use super::json::{Fields, Json, Read};
 use crate::diagnostics::Span;
 use crate::model::{
-    Address, Argument, Block, Body, BodyItem, Dynamic, Gap, Ignored, Item, Lifecycle, Local, ModuleCall, ModuleSource,
-    Outline, Party, PassedProvider, Provisioner, Repetition, Resource, Tie,
+    Address, Block, Gap, Ignored, Item, Lifecycle, Local, Mode, ModuleCall, ModuleSource, Outline, Party,
+    PassedProvider, Provisioner, Repetition, Resource, Tie,
 };
 use crate::native::words;
+
+const IN_RESOURCE: Takes =
+    Takes::AllBut(&["count", "for_each", "provider", "depends_on", "lifecycle", "connection", "provisioner"]);
+const IN_LOOKUP: Takes = Takes::AllBut(&["count", "for_each", "provider", "depends_on", "lifecycle"]);
+const IN_CALL: Takes =
+    Takes::AllBut(&["source", "version", "providers", "count", "for_each", "depends_on", "lifecycle"]);
+const IN_PROVISIONER: Takes = Takes::AllBut(&["when", "on_failure", "connection"]);
 
 impl Reader<'_> {
     pub fn node<'a>(&self, json: Json<'a>) -> Read<'a, Item> {
@@ -31,36 +39,49 @@ impl Reader<'_> {
     }
 
     fn resource<'a>(&self, address: Address, fields: &mut Fields<'a>, span: Span) -> Read<'a, Resource> {
-        Ok(Resource {
-            address,
+        let mode = address.mode;
+        let mut resource = Resource {
             repetition: self.repetition(fields, span)?,
             provider: fields.optional("provider", |name| self.provider_name(name, span))?,
-            body: self.body(fields, span)?,
-            depends_on: fields.list("depends_on", |each| self.expr(each, span))?,
-            lifecycle: fields.optional("lifecycle", |rules| self.lifecycle(rules, span))?.unwrap_or_default(),
-            connection: fields.optional("connection", |block| self.block(block, span))?,
-            provisioners: fields.list("provisioners", |each| self.provisioner(each, span))?,
+            body: self.body(fields, if mode == Mode::Managed { IN_RESOURCE } else { IN_LOOKUP }, span)?,
+            depends_on: fields.list("depends_on", |each| self.object(each, span))?,
+            lifecycle: fields.optional("lifecycle", |rules| self.lifecycle(rules, mode, span))?.unwrap_or_default(),
             comments: fields.comments()?,
-            span,
-        })
+            ..Resource::new(address, span)
+        };
+        if mode == Mode::Managed {
+            resource.connection = self.connection(fields, span)?;
+            resource.provisioners = fields.list("provisioners", |each| self.provisioner(each, span))?;
+        }
+        Ok(resource)
     }
 
-    fn lifecycle<'a>(&self, json: Json<'a>, within: Span) -> Read<'a, Lifecycle> {
+    fn lifecycle<'a>(&self, json: Json<'a>, mode: Mode, within: Span) -> Read<'a, Lifecycle> {
         let ignored = |each: Json<'a>| {
             let mut fields = each.fields()?;
-            if fields.flag("all")? { fields.done(Ignored::All) } else { self.expr(each, within).map(Ignored::Path) }
+            if fields.flag("all")? { fields.done(Ignored::All) } else { self.path(each, within).map(Ignored::Path) }
         };
         let mut fields = json.fields()?;
-        let lifecycle = Lifecycle {
-            create_before_destroy: fields.flag("create_before_destroy")?,
-            prevent_destroy: fields.flag("prevent_destroy")?,
-            ignore_changes: fields.list("ignore_changes", ignored)?,
-            replace_triggered_by: fields.list("replace_triggered_by", |each| self.expr(each, within))?,
+        let mut lifecycle = Lifecycle {
             preconditions: fields.list("preconditions", |each| self.check(each, within))?,
             postconditions: fields.list("postconditions", |each| self.check(each, within))?,
             comments: fields.comments()?,
+            ..Lifecycle::default()
         };
+        if mode == Mode::Managed {
+            lifecycle.create_before_destroy = fields.flag("create_before_destroy")?;
+            lifecycle.prevent_destroy = fields.flag("prevent_destroy")?;
+            lifecycle.ignore_changes = fields.list("ignore_changes", ignored)?;
+            lifecycle.replace_triggered_by = fields.list("replace_triggered_by", |each| self.object(each, within))?;
+        }
         fields.done(lifecycle)
+    }
+
+    pub fn connection<'a>(&self, fields: &mut Fields<'a>, within: Span) -> Read<'a, Option<Block>> {
+        fields.optional("connection", |json| match self.block(json, Takes::Only(&["connection"]), within)? {
+            block if block.labels.is_empty() => Ok(block),
+            _ => Err(json.damage("`labels` does not belong here")),
+        })
     }
 
     pub fn provisioner<'a>(&self, json: Json<'a>, within: Span) -> Read<'a, Provisioner> {
@@ -69,8 +90,8 @@ impl Reader<'_> {
             kind: fields.need("kind")?.name()?,
             when: fields.need("when")?.word(words::MOMENTS)?,
             on_failure: fields.need("on_failure")?.word(words::ON_FAILURE)?,
-            connection: fields.optional("connection", |block| self.block(block, span.or(within)))?,
-            body: self.body(&mut fields, span.or(within))?,
+            connection: self.connection(&mut fields, span.or(within))?,
+            body: self.body(&mut fields, IN_PROVISIONER, span.or(within))?,
             comments: fields.comments()?,
             span,
         };
@@ -101,11 +122,8 @@ impl Reader<'_> {
             module,
             repetition: self.repetition(fields, span)?,
             providers: fields.list("providers", passed)?,
-            arguments: fields.list("arguments", |each| match self.body_item(each, span)? {
-                BodyItem::Argument(argument) => Ok(argument),
-                BodyItem::Block(_) => Err(each.damage("this should have `set`")),
-            })?,
-            depends_on: fields.list("depends_on", |each| self.expr(each, span))?,
+            arguments: self.arguments(fields, IN_CALL, span)?,
+            depends_on: fields.list("depends_on", |each| self.object(each, span))?,
             comments: fields.comments()?,
             span,
         })
@@ -130,35 +148,5 @@ impl Reader<'_> {
             needs: fields.list("needs", tie)?,
             needed_by: fields.list("needed_by", tie)?,
         })
-    }
-
-    pub fn body<'a>(&self, fields: &mut Fields<'a>, within: Span) -> Read<'a, Body> {
-        fields.list("body", |item| self.body_item(item, within)).map(Body)
-    }
-
-    pub fn block<'a>(&self, json: Json<'a>, within: Span) -> Read<'a, Block> {
-        match self.body_item(json, within)? {
-            BodyItem::Block(block) => Ok(block),
-            BodyItem::Argument(_) => Err(json.damage("this should have `block`")),
-        }
-    }
-
-    fn body_item<'a>(&self, json: Json<'a>, within: Span) -> Read<'a, BodyItem> {
-        let (mut fields, span) = self.open(json, within)?;
-        let (kind, name) = fields.kind(&["set", "block"])?;
-        let (name, comments, within) = (name.name()?, fields.comments()?, span.or(within));
-        let item = if kind == "set" {
-            BodyItem::Argument(Argument { name, value: self.expr(fields.need("to")?, within)?, comments, span })
-        } else {
-            let dynamic = fields.take("for_each").map(|for_each| {
-                Ok(Box::new(Dynamic {
-                    iterator: fields.need("iterator")?.name()?,
-                    for_each: self.expr(for_each, within)?,
-                }))
-            });
-            let (dynamic, labels) = (dynamic.transpose()?, fields.list("labels", |each| self.expr(each, within))?);
-            BodyItem::Block(Block { name, labels, dynamic, body: self.body(&mut fields, within)?, comments, span })
-        };
-        fields.done(item)
     }
 }

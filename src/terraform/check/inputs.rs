@@ -6,6 +6,14 @@ use crate::diagnostics::{Code, Diagnostic, Span};
 use crate::eval::{Val, convert};
 use crate::model::{Expr, GivenValue, Input, Reference, Value};
 
+pub fn reserved_name(input: &Input) -> Option<Diagnostic> {
+    Input::RESERVED_NAMES.contains(&input.name.as_str()).then(|| {
+        let cause =
+            format!("`{}` has a meaning of its own in a module call, so no variable may have this name", input.name);
+        Diagnostic::error(Code::BadValue, input.span, cause).cure("rename the variable")
+    })
+}
+
 /// `scope` is that of the variable's own module.
 pub fn default(input: &Input, scope: &Scope) -> Vec<Diagnostic> {
     let Some(default) = &input.default else { return Vec::new() };

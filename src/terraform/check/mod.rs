@@ -17,7 +17,7 @@ mod scope;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use crate::diagnostics::{Diagnostic, Diagnostics};
+use crate::diagnostics::{Code, Diagnostic, Diagnostics};
 use crate::eval::{Allowance, Val};
 use crate::files::Files;
 use crate::graph;
@@ -64,6 +64,7 @@ impl Checker<'_> {
         let mut found = providers::mistakes(module, self.stack);
         let given = if std::ptr::eq(module, &self.stack.root) { self.stack.given.as_slice() } else { &[] };
         for input in &module.inputs {
+            found.extend(inputs::reserved_name(input));
             found.extend(inputs::default(input, &scopes.unknown));
             found.extend(inputs::idle_validations(input));
             for given in given.iter().filter(|given| given.input == input.name) {
@@ -78,6 +79,10 @@ impl Checker<'_> {
                 found.extend(resource.provisioners.iter().flat_map(|each| provisioners::mistakes(each, shared)));
             }
         }
+        found.extend(module.checks.iter().filter(|group| group.assertions.is_empty()).map(|group| {
+            Diagnostic::error(Code::MissingProperty, group.span, "this `check` has no `assert`")
+                .cure("add one, or remove the check")
+        }));
         let names = Names::of(module, self.stack);
         for place in places::places(module) {
             let scope = inside_dynamic_blocks(&place, &scopes.unknown);

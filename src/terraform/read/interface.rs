@@ -8,21 +8,12 @@ use super::syntax::{Block, as_call, as_name};
 use crate::diagnostics::{Code, Diagnostic, nearest};
 use crate::model::{Check, Expr, ExprKind, Field, Input, Output, Presence, Sensitivity, Type, Value};
 
-/// A module call has arguments and blocks of these names for itself.
-const RESERVED_NAMES: [&str; 9] =
-    ["source", "version", "providers", "count", "for_each", "lifecycle", "depends_on", "locals", "provider"];
-
 const TYPE_NAMES: [&str; 9] = ["string", "number", "bool", "any", "list", "set", "map", "tuple", "object"];
 
 impl Reader<'_> {
     pub fn variable(&mut self, block: Block) -> Option<Input> {
         let [name] = self.labels(&block, ["NAME"])?;
         let mut fields = Fields::from(block);
-        if RESERVED_NAMES.contains(&name.as_str()) {
-            let cause =
-                format!("`{name}` has a meaning of its own in a module call, so no variable may have this name");
-            self.error(Code::BadValue, fields.span, cause, "rename the variable");
-        }
         let ty = fields.argument("type").map(|written| {
             fields.comments.extend(comments_in(&written));
             self.variable_type(written)

@@ -111,9 +111,6 @@ impl Reader<'_> {
         let mut fields = Fields::from(block);
         let data = self.only(fields.blocks("data")).and_then(|data| self.resource(data, Mode::Data));
         let (assertions, span) = (self.checks(&mut fields, "assert"), fields.span);
-        if assertions.is_empty() {
-            self.error(Code::MissingProperty, span, "this `check` has no `assert`", "add one, or remove the check");
-        }
         Some(CheckGroup { name, data, assertions, comments: self.finish(fields), span })
     }
 
