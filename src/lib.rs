@@ -57,6 +57,8 @@
 //! The stages are listed from the bottom up, and each imports only those before it. Only those that run a stack do I/O.
 //! For the others, files come through [`files::Files`].
 
+pub mod maps;
+
 pub mod diagnostics;
 
 pub mod files;

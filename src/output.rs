@@ -1,7 +1,6 @@
 //! The files that a writer gives, whatever its dialect.
 
-use indexmap::IndexMap;
-
+use crate::maps::IndexMap;
 use crate::model::Sensitivity;
 
 #[derive(Clone, Debug, Default)]
@@ -49,7 +48,7 @@ pub struct Places {
 impl Places {
     /// Keeps clear of these paths.
     pub fn around(reserved: impl IntoIterator<Item = String>) -> Self {
-        Self { files: IndexMap::new(), reserved: reserved.into_iter().collect() }
+        Self { files: IndexMap::default(), reserved: reserved.into_iter().collect() }
     }
 
     /// `wanted` if it is free. The same file always gets the same place.

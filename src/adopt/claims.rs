@@ -1,6 +1,6 @@
 //! Keeps account of which instance has taken which object, so that nothing of Heat's goes unnoticed.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 
 use super::find::{Cloud, unmanaged_rules};
 use super::names::{self, Name};
@@ -9,6 +9,7 @@ use crate::catalog::objects::SECURITY_GROUP;
 use crate::diagnostics::{Code, Diagnostic, Span};
 use crate::engine::InstanceAddress;
 use crate::engine::state::State;
+use crate::maps::{HashMap, HashSet};
 use crate::provider::Attributes;
 
 /// An instance that belongs to a live resource.
@@ -28,7 +29,7 @@ pub struct Claims(pub BTreeMap<InstanceAddress, Claim>);
 impl Claims {
     /// The addresses of each owner's instances, by its place.
     pub fn addresses(&self) -> HashMap<usize, Vec<String>> {
-        let mut all: HashMap<_, Vec<_>> = HashMap::new();
+        let mut all: HashMap<_, Vec<_>> = HashMap::default();
         self.0.iter().for_each(|(address, claim)| all.entry(claim.owner).or_default().push(address.to_string()));
         all
     }
@@ -38,7 +39,7 @@ impl Claims {
         let addresses = self.addresses();
         let each = owners.all.iter().enumerate().filter(|(place, _)| !addresses.contains_key(place));
         let mut found: Vec<_> = each.filter_map(|(_, owner)| unclaimed(owner)).collect();
-        let mut takers = HashMap::new();
+        let mut takers = HashMap::default();
         // Equal random values are no shared object.
         for (address, claim) in
             self.0.iter().filter(|(address, _)| address.resource.type_name.starts_with("openstack_"))

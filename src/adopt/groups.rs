@@ -3,12 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use indexmap::IndexMap;
-
 use super::source::Source;
 use crate::diagnostics::{Code, Diagnostic, Span};
 use crate::eval::python;
 use crate::hot::template::{Bundle, Definition, Kind, Template};
+use crate::maps::IndexMap;
 use crate::model::Value;
 use crate::openstack::heat;
 
@@ -33,7 +32,7 @@ type Groups<'a> = IndexMap<(&'a Path, &'a str, &'static str), Vec<Live<'a>>>;
 
 /// Gives a note for each change. Where the calls of one template disagree it stays, and the plan shows that.
 pub fn bring_up_to_date(source: &mut Source, bundle: &Bundle, stack: &heat::Stack) -> Vec<Diagnostic> {
-    let mut groups = Groups::new();
+    let mut groups = Groups::default();
     gather(bundle, &bundle.root, stack, &mut groups);
     let update = |((template, name, kind), live): ((&Path, &str, &str), Vec<Live>)| {
         let properties = source.properties_mut(template, name)?;
@@ -84,7 +83,10 @@ fn remove_members(properties: &mut IndexMap<String, Value>, live: &[Live]) -> Op
     let removed = agreed(live, gaps).filter(|_| !live.iter().all(is_current))?;
     let names: Vec<String> = removed.iter().map(usize::to_string).collect();
     let list = Value::List(names.iter().map(|name| name.as_str().into()).collect());
-    properties.insert(REMOVALS.to_owned(), Value::List(vec![Value::Map([("resource_list".to_owned(), list)].into())]));
+    properties.insert(
+        REMOVALS.to_owned(),
+        Value::List(vec![Value::Map(IndexMap::from_iter([("resource_list".to_owned(), list)]))]),
+    );
     Some(format!("skips the members that Heat has removed ({}), in place of its `{REMOVALS}`", names.join(", ")))
 }
 

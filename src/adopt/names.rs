@@ -8,13 +8,12 @@
 
 use std::collections::BTreeMap;
 
-use indexmap::{IndexMap, IndexSet};
-
 use super::owners::{Owner, Owners, Role, Step};
 use crate::diagnostics::Span;
 use crate::expand::Key;
 use crate::hot::lower::STACK_NAME_DESCRIPTION;
 use crate::lowering::names::Names;
+use crate::maps::{IndexMap, IndexSet};
 use crate::model::{
     Argument, Expr, ExprKind, Function, Input, Item, Mode, Module, Reference, Repetition, Stack, Type, Value,
 };
@@ -92,7 +91,7 @@ pub fn keep(stack: &mut Stack, names: &[Name]) {
         };
         let own_input = stack_input(module).map(Reference::Input);
         module.items.iter_mut().for_each(|item| edit(item, &edits, &variable, own_input.as_ref(), &stack_inputs));
-        let (description, default) = (Some(DESCRIPTION.to_owned()), Some(Value::Map(IndexMap::new())));
+        let (description, default) = (Some(DESCRIPTION.to_owned()), Some(Value::Map(IndexMap::default())));
         module.inputs.push(Input { description, default, ..Input::new(&variable, Type::Any, Span::NONE) });
     }
     stack.give(&variable, Value::Map(tree(names)));
@@ -109,7 +108,7 @@ fn stack_input(module: &Module) -> Option<String> {
 
 /// By module and label.
 fn edits(names: &[Name]) -> IndexMap<Option<String>, IndexMap<String, Edits>> {
-    let mut all: IndexMap<_, IndexMap<_, Edits>> = IndexMap::new();
+    let mut all: IndexMap<_, IndexMap<_, Edits>> = IndexMap::default();
     for name in names {
         for (place, step) in name.way.iter().enumerate() {
             let edits = all.entry(step.module.clone()).or_default().entry(step.label.clone()).or_default();
@@ -183,7 +182,7 @@ fn tree(names: &[Name]) -> IndexMap<String, Value> {
             [] => {}
             [last] => drop(entries.insert(last.clone(), text.into())),
             [first, rest @ ..] => {
-                if let Value::Map(inner) = entries.entry(first.clone()).or_insert(Value::Map(IndexMap::new())) {
+                if let Value::Map(inner) = entries.entry(first.clone()).or_insert(Value::Map(IndexMap::default())) {
                     insert(inner, rest, text);
                 }
             }
@@ -200,7 +199,7 @@ fn tree(names: &[Name]) -> IndexMap<String, Value> {
     let path =
         |name: &Name| name.way.iter().flat_map(keys).chain(name.is_stack.then(|| STACK_NAME.to_owned())).collect();
     let sorted: BTreeMap<Vec<String>, _> = names.iter().map(|name| (path(name), &name.text)).collect();
-    let mut top = IndexMap::new();
+    let mut top = IndexMap::default();
     sorted.iter().for_each(|(path, text)| insert(&mut top, path, text));
     top
 }

@@ -1,13 +1,12 @@
 //! Pairs each of Heat's live resources with the blocks that it was converted to.
 
-use std::collections::HashMap;
-
 use super::groups::RESOURCE_GROUP;
 use crate::diagnostics::Span;
 use crate::engine::{Call, InstanceAddress};
 use crate::expand::Key;
 use crate::hot::template::{Bundle, Definition, Kind, Template};
 use crate::lowering::names::legal;
+use crate::maps::HashMap;
 use crate::model::{Address, Item, Mode, Module, Repetition, Stack};
 use crate::openstack::heat;
 

@@ -4,11 +4,10 @@
 
 use std::path::Path;
 
-use indexmap::IndexMap;
-
 use crate::diagnostics::Span;
 use crate::files::{Document, File, FileError, Files};
 use crate::hot::read::Request;
+use crate::maps::IndexMap;
 use crate::model::Value;
 use crate::openstack::heat;
 use crate::output::Places;
@@ -40,7 +39,7 @@ impl Source {
     pub fn of(stack: &heat::Stack, mut environment: IndexMap<String, Value>) -> Self {
         let mut places = Places::around([ENVIRONMENT.to_owned()]);
         let root = places.place(plain_name(&format!("{}.yaml", stack.name)), "").to_owned();
-        let source = Self { root: root.clone(), trees: IndexMap::new(), texts: IndexMap::new() };
+        let source = Self { root: root.clone(), trees: IndexMap::default(), texts: IndexMap::default() };
         let mut gathering = Gathering { live: &stack.files, places, source };
         let mut template = value_of(&stack.template);
         gathering.rename_files(&mut template);

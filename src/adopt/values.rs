@@ -1,13 +1,12 @@
 //! The values of a live stack. Heat tells all but the hidden ones, which must come from the user.
 
-use indexmap::{IndexMap, IndexSet};
-
 use super::source::value_of;
 use crate::diagnostics::{Code, Diagnostic, Span, StandIn, nearest};
 use crate::engine::state::State;
 use crate::eval::python;
 use crate::files::Document;
 use crate::lowering::names::legal;
+use crate::maps::{IndexMap, IndexSet};
 use crate::model::Value;
 use crate::openstack::heat::{self, MASK};
 use crate::yaml;
@@ -64,7 +63,11 @@ impl Given {
         };
         let registry = ("resource_registry".to_owned(), Value::Map(section(&live, "resource_registry")));
         let (parameters, defaults) = (&self.parameters, &self.defaults);
-        [unmasked(PARAMETERS, [parameters, defaults]), unmasked(DEFAULTS, [defaults, parameters]), registry].into()
+        IndexMap::from_iter([
+            unmasked(PARAMETERS, [parameters, defaults]),
+            unmasked(DEFAULTS, [defaults, parameters]),
+            registry,
+        ])
     }
 
     /// A warning for each value that is passed over, since the stack is taken as it is.
@@ -131,7 +134,7 @@ fn entries_of(document: &Document) -> Result<Entries, String> {
     let parse = |text: String| yaml::parse_json(&text, file).or_else(|_| yaml::parse_yaml(&text, file)).ok();
     match text.ok().and_then(parse).map(|tree| tree.root.to_value()) {
         Some(Value::Map(entries)) => Ok(entries),
-        Some(Value::Null) => Ok(Entries::new()),
+        Some(Value::Null) => Ok(Entries::default()),
         _ => Err(format!("{} is no map in YAML or JSON; write `name: value` lines", document.path.display())),
     }
 }

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use annotate_snippets::renderer::{AnsiColor, Style};
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use indexmap::IndexMap;
 use stackport::diagnostics::{Diagnostic, Severity, SourceFile, Sources, Span};
+use stackport::maps::IndexMap;
 use stackport::pipeline::Report;
 
 const NOTE: Style = AnsiColor::BrightGreen.on_default().bold();

@@ -1,10 +1,10 @@
 //! `stackport eval`.
 
-use indexmap::IndexMap;
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 use stackport::eval::{Data, Val};
 use stackport::expand::{Expansion, Instance, Setting, Subject};
+use stackport::maps::IndexMap;
 use stackport::model::{ModuleSource, Type};
 use stackport::pipeline::{self, Loaded, Report};
 

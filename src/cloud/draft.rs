@@ -7,6 +7,7 @@ use super::map::Map;
 use super::view::{self, View};
 use super::{Cloud, modules};
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Span, StandIn};
+use crate::maps::HashSet;
 use crate::model::{
     Address, Body, BodyItem, Expr, ExprKind, Item, Local, Mode, Reference, Repetition, Resource, Stack, Type,
 };
@@ -60,7 +61,7 @@ impl<'a> Work<'a> {
 /// What a module's drafts have made so far.
 #[derive(Default)]
 pub struct Yard {
-    pub taken: std::collections::HashSet<Address>,
+    pub taken: HashSet<Address>,
     /// Resources that several drafts may need.
     pub shared: Vec<Resource>,
 }

@@ -1,7 +1,6 @@
 //! What each attribute of a resource has become.
 
-use indexmap::IndexMap;
-
+use crate::maps::IndexMap;
 use crate::model::Expr;
 
 /// Each is said as the source's own arguments would say it, and may read resources of the old vocabulary. A gap stands
@@ -18,7 +17,7 @@ pub struct Exports {
 impl Exports {
     /// Of two with one old name, the first counts.
     pub fn renaming(successor: Expr, renamed: impl Iterator<Item = (&'static str, &'static str)>) -> Self {
-        Self { successor: Some(successor), renamed: renamed.collect(), computed: IndexMap::new() }
+        Self { successor: Some(successor), renamed: renamed.collect(), computed: IndexMap::default() }
     }
 
     pub fn get(&self, name: &str) -> Option<Expr> {

@@ -1,13 +1,10 @@
 //! Makes references follow the resources that took the place of those that they named.
 
-use std::collections::HashMap;
-
-use indexmap::IndexSet;
-
 use super::draft::Work;
 use super::exports::Exports;
 use super::view::{self, whole};
 use crate::diagnostics::{Code, Diagnostic, Span, StandIn};
+use crate::maps::{HashMap, IndexSet};
 use crate::model::{Address, Expr, ExprKind, For, Function, Item, Module, Reference, Repetition, Resource, Type};
 
 /// Exports lead to other exports only a few times, unless the source has a cycle.
@@ -156,7 +153,7 @@ impl<'a> Follower<'a, '_> {
     fn waits(&self, waits: &[Expr], own: Option<&Reference>) -> Vec<Expr> {
         let mut kept = Vec::new();
         let mut pending: Vec<_> = waits.iter().rev().cloned().collect();
-        let mut seen = IndexSet::new();
+        let mut seen = IndexSet::default();
         while let Some(wait) = pending.pop() {
             match view::address_in(&wait).and_then(|address| self.successors.get_key_value(address)) {
                 Some((address, Some(successor))) if seen.insert(address) => {

@@ -1,15 +1,12 @@
 //! Replaces the values that only the old cloud knows. Each is traced back, through locals and module calls, to the
 //! text or the input that it comes from.
 
-use std::collections::HashSet;
-
-use indexmap::IndexSet;
-
 use super::draft::Work;
 use super::kind::{self, Kind};
 use super::map::Foreign;
 use super::{modules, modules_mut, view};
 use crate::diagnostics::{Code, Diagnostic};
+use crate::maps::{HashSet, IndexSet};
 use crate::model::{
     Address, Argument, Body, BodyItem, Expr, ExprKind, Function, Input, Item, Module, Reference, Repetition,
     Sensitivity, Stack, Type, Value,
@@ -37,7 +34,7 @@ struct Tracer<'a, 'w> {
 
 pub fn replace(stack: &mut Stack, work: &mut Work) {
     let looked_up = modules(stack).map(|module| looked_up_locals(module, work)).collect();
-    let mut tracer = Tracer { work, place: 0, looked_up, met: IndexSet::new(), computations: Vec::new() };
+    let mut tracer = Tracer { work, place: 0, looked_up, met: IndexSet::default(), computations: Vec::new() };
     for (place, module) in modules_mut(stack).enumerate() {
         tracer.place = place;
         for item in module.items.iter_mut().chain(&mut module.lookups) {
@@ -51,7 +48,7 @@ pub fn replace(stack: &mut Stack, work: &mut Work) {
             }
         }
     }
-    let (mut next, mut done) = (0, HashSet::new());
+    let (mut next, mut done) = (0, HashSet::default());
     while let Some((place, reference, sought)) = tracer.met.get_index(next).cloned() {
         next += 1;
         tracer.place = place;

@@ -1,12 +1,9 @@
 //! The inputs that a move adds. Each has one name in the whole stack, and is declared only where it is read.
 
-use std::collections::{HashMap, HashSet};
-
-use indexmap::IndexMap;
-
 use super::map::{Foreign, Map};
 use super::{Cloud, modules, modules_mut};
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Span};
+use crate::maps::{HashMap, HashSet, IndexMap};
 use crate::model::{Argument, Expr, Input, Item, Module, Reference, Stack, Type, Value};
 
 const LONGEST_NAME: usize = 40;
@@ -22,7 +19,7 @@ pub struct Inputs {
 impl Inputs {
     pub fn new(stack: &Stack, to: Cloud, map: Map) -> Self {
         let taken = modules(stack).flat_map(|module| &module.inputs).map(|input| input.name.clone()).collect();
-        Self { to, map, taken, added: IndexMap::new() }
+        Self { to, map, taken, added: IndexMap::default() }
     }
 
     pub fn ask(&mut self, name: &str, ty: Type, description: &str, span: Span) -> Expr {
@@ -74,7 +71,7 @@ impl Inputs {
 
     /// Declares each input where it is read, and hands it down from the root.
     pub fn declare(self, stack: &mut Stack, diagnostics: &mut Diagnostics) -> Map {
-        let mut needs: HashMap<String, HashSet<String>> = HashMap::new();
+        let mut needs: HashMap<String, HashSet<String>> = HashMap::default();
         // Each round reaches one more level of callers.
         for _ in 0..=stack.modules.len() {
             let found = stack.modules.iter().map(|(key, module)| (key.clone(), needed(module, &needs)));

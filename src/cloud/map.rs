@@ -1,10 +1,9 @@
 //! The table that `--map` reads and `--write-map` starts: the new cloud's value for each of the old cloud's.
 
-use indexmap::IndexMap;
-
 use super::Cloud;
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Sources, nearest};
 use crate::files::Document;
+use crate::maps::IndexMap;
 use crate::model::Value;
 use crate::yaml::{self, write};
 

@@ -6,13 +6,13 @@ use petgraph::graphmap::DiGraphMap;
 
 use super::draft::Work;
 use crate::diagnostics::{Code, Diagnostic, Span};
+use crate::maps::HashMap;
 use crate::model::{Expr, Item, Module, Need, Reference};
 
 /// From each item to those that it needs, by their places among the items and look-ups.
 fn edges(module: &Module, need: Need) -> Vec<(usize, usize)> {
     let items = || module.items.iter().chain(&module.lookups).enumerate();
-    let places: std::collections::HashMap<_, _> =
-        items().filter_map(|(place, item)| Some((item.reference()?, place))).collect();
+    let places: HashMap<_, _> = items().filter_map(|(place, item)| Some((item.reference()?, place))).collect();
     let mut found = Vec::new();
     for (from, item) in items() {
         let needed: Vec<&Reference> = match need {

@@ -1,7 +1,5 @@
 //! Takes the resources of one module through their tables, in either direction.
 
-use std::collections::{HashMap, HashSet};
-
 use super::draft::{Draft, Fate, Work, Yard};
 use super::exports::Exports;
 use super::follow::{self, Successor};
@@ -9,6 +7,7 @@ use super::kind::Kind;
 use super::table::{Role, Row, Table};
 use super::view::{self, View};
 use crate::diagnostics::{Code, Diagnostic, Span};
+use crate::maps::{HashMap, HashSet};
 use crate::model::{
     Address, Body, BodyItem, Expr, ExprKind, Gap, Ignored, Item, Mode, Module, Outline, Reference, Resource,
 };
@@ -54,7 +53,7 @@ pub fn settle_lookups(module: &mut Module, work: &mut Work) {
             }
         }
     }
-    let mut successors = HashMap::new();
+    let mut successors = HashMap::default();
     for item in module.items.iter_mut().chain(&mut module.lookups) {
         if let Item::Resource(resource) = item
             && is_old(&resource.address)
@@ -72,7 +71,7 @@ fn run(module: &mut Module, work: &mut Work, direction: Direction) {
     let view = View::of(&before);
     let mut yard =
         Yard { taken: view::resources(&before).map(|each| each.address.clone()).collect(), ..Yard::default() };
-    let mut successors = HashMap::new();
+    let mut successors = HashMap::default();
     for (items, old) in [(&mut module.items, &before.items), (&mut module.lookups, &before.lookups)] {
         items.reserve(old.len());
         for item in old {
@@ -298,7 +297,7 @@ fn finish(mut draft: Draft) -> (Vec<Resource>, Successor) {
 /// The author's comments on a resource that became a part of another go to that one.
 fn hand_on_comments(module: &mut Module, before: &Module, successors: &HashMap<Address, Option<Successor>>) {
     let successor = |address: &Address| successors.get(address).and_then(Option::as_ref);
-    let mut handed = HashMap::<_, Vec<_>>::new();
+    let mut handed = HashMap::<_, Vec<_>>::default();
     for source in view::resources(before).filter(|source| !source.comments.is_empty()) {
         let host = successor(&source.address).filter(|own| own.main.is_none()).and_then(|own| own.awaited.last());
         let Some(host) = host.and_then(successor).and_then(|host| host.main.as_ref()) else { continue };

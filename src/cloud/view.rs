@@ -1,7 +1,6 @@
 //! Questions about how the resources of one module refer to one another.
 
-use std::collections::HashMap;
-
+use crate::maps::HashMap;
 use crate::model::{Address, Body, Expr, ExprKind, Item, Mode, Module, Reference, Repetition, Resource};
 
 /// A module, indexed so that no question has to go through all of it.

@@ -1,11 +1,12 @@
 //! Orders things that name one another, and finds the cycles among them.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::VecDeque;
 
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 
 use super::{Code, Diagnostic, Span};
+use crate::maps::{HashMap, HashSet};
 
 /// One place where a thing names another.
 #[derive(Clone, Copy, Debug)]
@@ -40,7 +41,7 @@ pub fn knots<'a>(names: impl Iterator<Item = &'a String>, links: &[Link<'a>]) ->
     let mut graph = DiGraph::<&str, ()>::new();
     let nodes: HashMap<_, _> = names.map(|name| (name.as_str(), graph.add_node(name))).collect();
     graph.extend_with_edges(links.iter().filter_map(|link| Some((*nodes.get(link.from)?, *nodes.get(link.to)?))));
-    let mut outgoing: HashMap<_, Vec<_>> = HashMap::new();
+    let mut outgoing: HashMap<_, Vec<_>> = HashMap::default();
     for link in links {
         outgoing.entry(link.from).or_default().push(*link);
     }
@@ -55,7 +56,7 @@ pub fn knots<'a>(names: impl Iterator<Item = &'a String>, links: &[Link<'a>]) ->
 fn shortest_cycle<'a>(names: &[&'a str], outgoing: &HashMap<&str, Vec<Link<'a>>>) -> Option<Vec<Link<'a>>> {
     let start = *names.first()?;
     let mut unreached: HashSet<_> = names.iter().copied().collect();
-    let mut reached_by = HashMap::new();
+    let mut reached_by = HashMap::default();
     let mut pending = VecDeque::from([start]);
     while let Some(name) = pending.pop_front() {
         for link in outgoing.get(name).into_iter().flatten().filter(|link| unreached.remove(link.to)) {

@@ -11,7 +11,7 @@ pub use lines::{Lines, Position};
 pub use source::{FileId, SourceFile, Sources, Span, Spanned};
 pub use stand_in::StandIn;
 
-use indexmap::IndexSet;
+use crate::maps::IndexSet;
 
 /// How much a diagnostic weighs, lightest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]

@@ -1,12 +1,13 @@
 //! Narrows two values that differ down to the parts that do.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 
 use similar::{Algorithm, ChangeTag, TextDiff, capture_diff_slices};
 
 use super::forest::{Classes, Forest, Head, Id, Node};
 use super::show::{Printer, SECRET};
 use super::{Detail, Line, Side};
+use crate::maps::{HashMap, HashSet};
 
 const DEEPEST: usize = 32;
 /// For one argument. Values that share their parts can differ in countless places for one reason.

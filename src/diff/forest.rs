@@ -1,12 +1,9 @@
 //! Values in the form in which they are compared. Equal ones are stored once, and a part before what holds it.
 
-use std::collections::HashSet;
-
-use indexmap::IndexSet;
-
 use super::Side;
 use super::matching::Edge;
 use crate::eval::digest;
+use crate::maps::{HashSet, IndexSet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Id(usize);
@@ -102,7 +99,7 @@ impl Forest {
 
     /// Two links are equal if `target` gives the same for both. Secrecy and the order of a set do not count.
     pub fn classes(&self, target: impl Fn(usize) -> usize) -> Classes {
-        let (mut distinct, mut classes) = (IndexSet::new(), Classes(Vec::new()));
+        let (mut distinct, mut classes) = (IndexSet::default(), Classes(Vec::new()));
         for Node { head, parts } in &self.nodes {
             let mut parts: Vec<Id> = parts.iter().filter_map(|part| classes.of(*part)).collect();
             if *head == Head::Set {
@@ -119,7 +116,7 @@ impl Forest {
 
     /// The links in a value. An item of a set has its class in `shapes` for a position.
     pub fn links(&self, root: Id, position: u64, shapes: &Classes) -> Vec<Edge> {
-        let (mut found, mut seen, mut pending) = (Vec::new(), HashSet::new(), vec![(root, position)]);
+        let (mut found, mut seen, mut pending) = (Vec::new(), HashSet::default(), vec![(root, position)]);
         while let Some((id, position)) = pending.pop() {
             let Node { head, parts } = self.node(id);
             if let Head::Link(other) = head {

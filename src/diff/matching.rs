@@ -4,13 +4,11 @@
 //! it does not show on its near side. A poor pairing gives more differences, never fewer.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
-
-use indexmap::{IndexMap, IndexSet};
 
 use super::Side;
 use crate::eval::digest;
+use crate::maps::{HashMap, HashSet, IndexMap, IndexSet};
 
 const MOST_ROUNDS: usize = 16;
 /// A feature that more things have than this proposes no pair, which keeps the work linear.
@@ -64,7 +62,7 @@ struct Matching<'a> {
 
 /// The partner of each vertex that has one. Links lead to earlier vertices.
 pub fn pair(vertices: &[Vertex]) -> HashMap<usize, usize> {
-    let mut matching = Matching { vertices, users: HashMap::new(), partners: HashMap::new() };
+    let mut matching = Matching { vertices, users: HashMap::default(), partners: HashMap::default() };
     for user in 0..vertices.len() {
         for Edge { position, other } in matching.links(user) {
             matching.users.entry(other).or_default().push(Edge { position, other: user });
@@ -136,7 +134,7 @@ impl<'a> Matching<'a> {
     }
 
     fn classes<K: Hash + Eq>(&self, keyed: impl IntoIterator<Item = (K, usize)>) -> Vec<Class> {
-        let mut classes: IndexMap<K, Class> = IndexMap::new();
+        let mut classes: IndexMap<K, Class> = IndexMap::default();
         for (key, vertex) in keyed.into_iter().filter(|(_, vertex)| self.is_free(*vertex)) {
             let class = classes.entry(key).or_default();
             let is_a = self.vertices.get(vertex).is_some_and(|vertex| vertex.side == Side::A);
@@ -231,7 +229,7 @@ impl<'a> Matching<'a> {
         };
         let features: IndexMap<usize, IndexSet<u64>> = self.free().into_iter().map(features_of).collect();
         let keyed = features.iter().flat_map(|(vertex, features)| features.iter().map(|feature| (*feature, *vertex)));
-        let mut pairs = IndexSet::new();
+        let mut pairs = IndexSet::default();
         for class in self.classes(keyed).iter().filter(|class| class.a.len().max(class.b.len()) <= RARE) {
             pairs.extend(class.a.iter().flat_map(|a| class.b.iter().map(|b| (*a, *b))));
         }
@@ -243,9 +241,9 @@ impl<'a> Matching<'a> {
 
     /// Pairs those that are nearer to each other than to any other. Tells whether there were any.
     fn pair_the_nearest(&mut self) -> bool {
-        let (mut pairs, mut seen) = (Vec::new(), HashSet::new());
+        let (mut pairs, mut seen) = (Vec::new(), HashSet::default());
         for level in self.candidates().chunk_by(|one, next| one.2 == next.2) {
-            let mut times: HashMap<usize, usize> = HashMap::new();
+            let mut times: HashMap<usize, usize> = HashMap::default();
             level.iter().flat_map(|(a, b, _)| [*a, *b]).for_each(|vertex| *times.entry(vertex).or_default() += 1);
             let is_clear = |vertex: &usize| times.get(vertex) == Some(&1) && !seen.contains(vertex);
             pairs.extend(level.iter().filter(|(a, b, _)| is_clear(a) && is_clear(b)).map(|(a, b, _)| (*a, *b)));

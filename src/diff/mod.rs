@@ -11,15 +11,13 @@ mod text;
 mod things;
 mod values;
 
-use std::collections::{HashMap, HashSet};
-
-use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
 use crate::diagnostics::{Code, Diagnostic, Span};
 use crate::eval::Scope;
 use crate::eval::digest;
 use crate::expand::Expansion;
+use crate::maps::{HashMap, HashSet, IndexMap, IndexSet};
 use crate::model::{Input, Stack};
 use changes::Comparer;
 use forest::Forest;
@@ -185,7 +183,7 @@ pub fn compare(a: Built, b: Built) -> Comparison {
 }
 
 fn vertices(things: &[Thing], forest: &Forest) -> Vec<Vertex> {
-    let mut kinds = IndexSet::new();
+    let mut kinds = IndexSet::default();
     let kind_of: HashMap<usize, usize> =
         things.iter().map(|thing| kinds.insert_full((thing.kind, &thing.type_name)).0).enumerate().collect();
     let shapes = forest.classes(|thing| kind_of.get(&thing).copied().unwrap_or_default());
@@ -207,7 +205,7 @@ fn may_be_left_out(lacking: [bool; 2], partial: [bool; 2]) -> bool {
 }
 
 fn changes(a: &Thing, b: &Thing, comparer: &Comparer, partial: [bool; 2]) -> Vec<Change> {
-    let mut pairs = IndexMap::<&str, [Option<&Argument>; 2]>::new();
+    let mut pairs = IndexMap::<&str, [Option<&Argument>; 2]>::default();
     a.arguments.iter().for_each(|argument| pairs.entry(&argument.name).or_default()[0] = Some(argument));
     b.arguments.iter().for_each(|argument| pairs.entry(&argument.name).or_default()[1] = Some(argument));
     let mut changes = Vec::new();

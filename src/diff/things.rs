@@ -1,7 +1,5 @@
 //! Turns an expansion into the things that are compared, in a form that hides how they were written.
 
-use std::collections::HashSet;
-
 use super::forest::{Forest, Head, Id};
 use super::values::{Position, Values};
 use super::{Built, Kind, Side};
@@ -9,6 +7,7 @@ use crate::catalog::{self, Equivalence};
 use crate::diagnostics::{Code, Diagnostic, Span};
 use crate::eval::Val;
 use crate::expand::{Expansion, Instance, Setting, Subject};
+use crate::maps::HashSet;
 use crate::model::{Mode, ModuleSource, Moment, OnFailure, Provisioner};
 
 /// These build nothing, and matter only for their provisioners or their ids.

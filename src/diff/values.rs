@@ -1,7 +1,5 @@
 //! Brings values to the form in which they are compared.
 
-use std::collections::{HashMap, HashSet};
-
 use base64::Engine;
 use sha2::{Digest, Sha256};
 
@@ -11,6 +9,7 @@ use crate::catalog::{self, Equivalence};
 use crate::diagnostics::{Sources, Span};
 use crate::eval::digest;
 use crate::eval::{Data, Op, Scope, Term, Val};
+use crate::maps::{HashMap, HashSet};
 use crate::model::{Expr, Function, Type};
 use crate::yaml;
 
@@ -53,7 +52,7 @@ pub struct Position<'a> {
 
 impl<'a> Values<'a> {
     pub fn new(side: Side, forest: &'a mut Forest, outside: &'a dyn Scope) -> Self {
-        Self { side, forest, outside, roots: HashMap::new(), terms: HashMap::new() }
+        Self { side, forest, outside, roots: HashMap::default(), terms: HashMap::default() }
     }
 
     /// A value that a provider takes, and converts to the type of its argument.
@@ -65,7 +64,7 @@ impl<'a> Values<'a> {
             Data::Sequence(items) => {
                 let mut parts: Vec<_> = items.iter().map(|item| self.setting(item, position)).collect();
                 let is_set = position.facts.is_some_and(|facts| facts.sets.contains(&position.path));
-                let mut seen = HashSet::new();
+                let mut seen = HashSet::default();
                 parts.retain(|part| !is_set || seen.insert(*part));
                 self.forest.add(if is_set { Head::Set } else { Head::List }, parts)
             }

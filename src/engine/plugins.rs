@@ -1,13 +1,14 @@
 //! The provider processes of one run.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use futures_util::future::join_all;
 
 use crate::diagnostics::{Code, Diagnostic, Span};
 use crate::eval::Failure;
+use crate::maps::HashMap;
 use crate::provider::{Finder, Package, Provider, Report, Requirement, Source};
 
 pub struct Plugins {

@@ -2,12 +2,13 @@
 //!
 //! A job states its needs anew each time it is looked at, so they may depend on the results of earlier needs.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::VecDeque;
 use std::hash::Hash;
 
 use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, StreamExt};
-use indexmap::IndexMap;
+
+use crate::maps::{HashMap, HashSet, IndexMap};
 
 /// How much a wait matters. In a cycle, the weakest is given up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -235,7 +236,7 @@ impl<J: Copy + Eq + Hash> Schedule<J> {
         while self.nodes.get_index(self.first_open)?.1.status != Status::Open {
             self.first_open += 1;
         }
-        let (mut node, mut path, mut seen) = (self.first_open, Vec::new(), HashMap::new());
+        let (mut node, mut path, mut seen) = (self.first_open, Vec::new(), HashMap::default());
         let start = loop {
             if let Some(start) = seen.insert(node, path.len()) {
                 break start;

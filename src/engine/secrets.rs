@@ -1,9 +1,10 @@
 //! Finds secrets that have lost their mark, as when a provider gives an argument back under another name.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
 use crate::diagnostics::Diagnostic;
 use crate::eval::{Data, Val};
+use crate::maps::HashSet;
 use crate::model::Stack;
 
 /// Shorter text is too common to be hidden wherever it is part of something.

@@ -1,11 +1,11 @@
 //! The instances of modules, and the values that their names have so far.
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
 use std::ops::Range;
 
 use super::{Key, Setting, Turn, Turns};
 use crate::eval::{Entries, Val};
+use crate::maps::HashMap;
 use crate::model::{Folder, Item, Module, Reference, Type};
 
 type NameAndAlias<'a> = (&'a str, Option<&'a str>);
@@ -48,7 +48,7 @@ impl<'a> Frame<'a> {
             (Reference::Workspace, Val::root("terraform.workspace", &Type::Text)),
         ]);
         let outputs = module.outputs.iter().map(|output| (output.name.clone(), pending.clone())).collect();
-        Self { caller, prefix, loops, values, outputs, calls: HashMap::new(), providers: HashMap::new() }
+        Self { caller, prefix, loops, values, outputs, calls: HashMap::default(), providers: HashMap::default() }
     }
 
     pub fn lookup(&self, reference: &Reference, frames: &[Self]) -> Option<Val> {

@@ -1,10 +1,9 @@
 //! The order of evaluation. As in Terraform, one order runs through all modules, so that two of them can feed each
 //! other.
 
-use std::collections::HashMap;
-
 use crate::diagnostics::cycles::{Link, knots};
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Span};
+use crate::maps::HashMap;
 use crate::model::{
     Argument, Check, CheckGroup, Expr, ExprKind, Gap, GivenValue, Input, Item, Local, Module, ModuleCall, Output,
     PassedProvider, Provider, Provisioner, Reference, Resource, Stack,

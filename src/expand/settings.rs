@@ -1,11 +1,10 @@
 //! The arguments and nested blocks of one instance, as values.
 
-use indexmap::IndexMap;
-
 use super::Evaluation;
 use super::repetition::{MOST_INSTANCES, elements, repeated, too_many};
 use crate::diagnostics::{Code, Diagnostic, Span};
 use crate::eval::{self, Val};
+use crate::maps::IndexMap;
 use crate::model::{Block, Body, BodyItem, Dynamic, Expr, ExprKind, For, Function, Reference, Type};
 
 /// An argument that is not null, or all blocks of one name as a list of objects.
@@ -25,7 +24,7 @@ impl Setting {
 impl Evaluation<'_> {
     pub fn settings(&mut self, body: &Body) -> Vec<Setting> {
         let mut settings = Vec::new();
-        let mut blocks = IndexMap::<&str, (Span, Vec<Val>)>::new();
+        let mut blocks = IndexMap::<&str, (Span, Vec<Val>)>::default();
         for item in &body.0 {
             match item {
                 BodyItem::Argument(argument) => {

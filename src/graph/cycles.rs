@@ -1,12 +1,11 @@
 //! Declarations that need each other.
 
-use std::collections::HashSet;
-
 use petgraph::visit::EdgeRef;
 
 use super::wiring::{Wire, Wiring};
 use crate::diagnostics::cycles::{self, knots};
 use crate::diagnostics::{Diagnostic, Span};
+use crate::maps::HashSet;
 
 /// The shortest way round some declarations that all reach one another. Each link needs the next one's user.
 #[derive(Clone, Debug)]
@@ -35,7 +34,7 @@ pub fn cycles(wiring: &Wiring) -> Vec<Cycle> {
     };
     let mut found: Vec<_> = knots(names.iter(), &links.collect::<Vec<_>>()).iter().filter_map(cycle).collect();
     found.sort_by_cached_key(|cycle| (cycle.diagnostic.span, cycle.diagnostic.cause.clone()));
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     found.retain(|cycle| seen.insert(cycle.links.iter().map(|link| link.span).collect::<Vec<_>>()));
     found
 }

@@ -8,9 +8,6 @@ pub mod draw;
 mod mentions;
 mod wiring;
 
-use std::collections::{HashMap, HashSet};
-
-use indexmap::IndexMap;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::NodeIndex;
 use petgraph::visit::EdgeRef;
@@ -18,6 +15,7 @@ use petgraph::visit::EdgeRef;
 pub use cycles::{Cycle, Link};
 
 use crate::diagnostics::{Diagnostic, Span};
+use crate::maps::{HashMap, HashSet, IndexMap};
 use crate::model::{Expr, Mode, ModuleSource, Need, Repetition, Stack};
 use wiring::{Declaration, Vertex, Wire, Wiring};
 
@@ -89,7 +87,7 @@ pub fn check(stack: &Stack) -> Vec<Diagnostic> {
 impl<'a> Graph<'a> {
     pub fn of(stack: &'a Stack) -> Result<Self, Box<Diagnostic>> {
         let wiring = Wiring::of(stack)?;
-        let mut ids = HashMap::new();
+        let mut ids = HashMap::default();
         let mut nodes = Vec::new();
         for index in wiring.graph.node_indices() {
             if let Some(node) = node(&wiring, index, &ids) {
@@ -137,10 +135,10 @@ fn edges<'a>(wiring: &Wiring<'a>, ids: &HashMap<NodeIndex, NodeId>) -> Vec<Edge<
     let knots: HashMap<NodeIndex, usize> = (kosaraju_scc(&wiring.graph).into_iter().enumerate())
         .flat_map(|(knot, members)| members.into_iter().map(move |member| (member, knot)))
         .collect();
-    let mut edges = IndexMap::new();
+    let mut edges = IndexMap::default();
     for start in wiring.graph.node_indices() {
         let Some(&user) = owner(wiring, start).and_then(|owner| ids.get(&owner)) else { continue };
-        let mut followed = HashSet::new();
+        let mut followed = HashSet::default();
         let mut pending = vec![(start, Need::Value)];
         while let Some((vertex, so_far)) = pending.pop() {
             for wire in wiring.graph.edges(vertex) {

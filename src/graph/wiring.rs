@@ -1,11 +1,12 @@
 //! Who names whom, among all the declarations of a stack. A module is here once for each call of it.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::VecDeque;
 
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::mentions::{Mention, mentions};
 use crate::diagnostics::{Code, Diagnostic, Span};
+use crate::maps::{HashMap, HashSet};
 use crate::model::{
     Check, Expr, Gap, Input, Item, Local, Module, ModuleCall, Need, Output, Party, Provider, Provisioner, Reference,
     Resource, Stack, Tie,
@@ -82,7 +83,7 @@ impl<'a> Wiring<'a> {
     pub fn of(stack: &'a Stack) -> Result<Self, Box<Diagnostic>> {
         let mut wiring = Self { graph: DiGraph::new() };
         let mut scopes = Vec::new();
-        let root = Pending { module: &stack.root, caller: None, depth: 0, providers: Providers::new() };
+        let root = Pending { module: &stack.root, caller: None, depth: 0, providers: Providers::default() };
         let mut pending = VecDeque::from([root]);
         while let Some(next) = pending.pop_front() {
             let depth = next.depth + 1;
@@ -116,7 +117,7 @@ impl<'a> Wiring<'a> {
             vertex
         };
         let graph = &mut self.graph;
-        let (mut names, mut items, mut openings) = (HashMap::new(), Vec::new(), HashMap::new());
+        let (mut names, mut items, mut openings) = (HashMap::default(), Vec::new(), HashMap::default());
         for input in &module.inputs {
             names.insert(Party::Named(Reference::Input(input.name.clone())), add(graph, Declaration::Input(input)));
         }
@@ -146,7 +147,7 @@ impl<'a> Wiring<'a> {
                 providers.insert(key, add(graph, Declaration::Provider(provider)));
             }
         }
-        Scope { module, names, items, called: HashMap::new(), openings, providers }
+        Scope { module, names, items, called: HashMap::default(), openings, providers }
     }
 
     pub fn vertex(&self, index: NodeIndex) -> Option<Vertex<'a>> {

@@ -3,10 +3,9 @@
 use std::ops::{Index, IndexMut};
 use std::path::PathBuf;
 
-use indexmap::{IndexMap, IndexSet};
-
 use super::schema::ResourceType;
 use crate::diagnostics::{Span, Spanned};
+use crate::maps::{IndexMap, IndexSet};
 use crate::model::{Comments, Expr, Number, Sensitivity, Type, Value};
 
 /// A template with all that it reaches.

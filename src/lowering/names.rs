@@ -1,10 +1,8 @@
 //! Turns the author's names into legal ones that do not clash.
 
-use std::collections::HashSet;
-
-use indexmap::IndexMap;
 use unicode_normalization::UnicodeNormalization;
 
+use crate::maps::{HashSet, IndexMap};
 use crate::model::Input;
 
 /// The names that are taken in one namespace.

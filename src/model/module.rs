@@ -2,13 +2,12 @@
 
 use std::path::PathBuf;
 
-use indexmap::IndexMap;
-
 use super::{
     Argument, Block, Body, CheckGroup, Comments, Expr, Lifecycle, Outline, PassedProvider, Provider, ProviderName,
     Provisioner, Settings, StateChange, Type, Value,
 };
 use crate::diagnostics::{Span, Spanned};
+use crate::maps::IndexMap;
 
 #[derive(Clone, Debug, Default)]
 pub struct Stack {

@@ -2,9 +2,8 @@
 
 use std::rc::Rc;
 
-use indexmap::IndexMap;
-
 use super::Value;
+use crate::maps::IndexMap;
 
 /// Only [`Type::Any`], [`Type::Null`] and [`Type::Nullable`] admit null.
 #[derive(Clone, Debug, PartialEq)]

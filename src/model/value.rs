@@ -1,8 +1,7 @@
 //! What an expression evaluates to.
 
-use indexmap::IndexMap;
-
 use super::Number;
+use crate::maps::IndexMap;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {

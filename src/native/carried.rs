@@ -3,9 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 
-use indexmap::IndexMap;
-
 use crate::files::{File, FileError, Files, Listed, USUAL_MODE};
+use crate::maps::IndexMap;
 use crate::output::Copied;
 
 /// Every path here starts from the root module's folder, which is taken to be the graph's own.

@@ -1,4 +1,3 @@
-use std::collections::HashSet;
 use std::sync::{Mutex, PoisonError};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -11,6 +10,7 @@ use super::catalog::Catalog;
 use super::login::{Project, log_in};
 use super::transport::{Call, Transport};
 use super::{Error, Service, Settings};
+use crate::maps::HashSet;
 
 /// A project of a cloud. A path is relative to a service's version, as `ports/ID`.
 pub struct Client {
@@ -79,7 +79,7 @@ impl Client {
         key: &str,
     ) -> Result<Vec<T>, Error> {
         let bare = path.split('?').next().unwrap_or_default();
-        let (mut items, mut seen, mut next) = (Vec::new(), HashSet::new(), Some(path.to_owned()));
+        let (mut items, mut seen, mut next) = (Vec::new(), HashSet::default(), Some(path.to_owned()));
         while let Some(path) = next {
             let page = self.get(service, &path)?;
             let listed = page.get(key).and_then(|listed| Vec::<T>::deserialize(listed).ok());

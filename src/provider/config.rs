@@ -190,7 +190,7 @@ fn attribute(evaluation: &mut Evaluation, member: &Member, argument: &Argument) 
 
 fn keyed(evaluation: &mut Evaluation, name: &str, ty: &Type, made: Vec<Made>) -> Val {
     let has_secret_key = made.iter().any(|block| block.key.as_ref().is_some_and(Val::is_sensitive));
-    let mut entries = crate::eval::Entries::new();
+    let mut entries = crate::eval::Entries::default();
     for Made { key, content, span } in made {
         let key = key.as_ref().and_then(Val::as_text);
         if key.is_none_or(|key| entries.insert(key.to_owned(), content).is_some()) {

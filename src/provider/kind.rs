@@ -1,7 +1,6 @@
 //! What resource types, data sources and ephemeral resource types have in common.
 
 use std::cell::RefCell;
-use std::collections::HashSet;
 use std::marker::PhantomData;
 use std::rc::Rc;
 
@@ -12,6 +11,7 @@ use super::{Attributes, Config, Object, Provider, Report, Stored, builtin, rules
 use crate::diagnostics::Code;
 use crate::eval::Val;
 use crate::expand::Evaluation;
+use crate::maps::HashSet;
 use crate::model::{Body, Mode, Type};
 
 pub type ResourceType = Kind<Managed>;

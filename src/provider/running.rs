@@ -1,7 +1,6 @@
 //! One configuration of a provider, for as long as it runs.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -13,6 +12,7 @@ use super::{Config, DataSource, EphemeralType, Package, Report, ResourceType, bu
 use crate::diagnostics::{Code, nearest};
 use crate::eval::Val;
 use crate::expand::Evaluation;
+use crate::maps::HashMap;
 use crate::model::{Body, Mode};
 
 /// Its process is killed when the last clone is dropped. Calls may overlap.

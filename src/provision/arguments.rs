@@ -1,9 +1,8 @@
 //! The values of a provisioner's or a connection's arguments, converted as Terraform's schemas would.
 
-use indexmap::IndexMap;
-
 use super::{Fault, Outcome, SENSITIVE, UNKNOWN};
 use crate::eval::{self, Val};
+use crate::maps::IndexMap;
 use crate::model::Type;
 
 /// These are secret whether or not they are marked so.

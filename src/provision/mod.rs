@@ -19,6 +19,7 @@ pub use host_keys::HostKeys;
 use crate::diagnostics::{Code, Diagnostic, Span};
 use crate::eval::{Failure, Val};
 use crate::expand::Evaluation;
+use crate::maps::IndexMap;
 use crate::model::{Block, Body, BodyItem, OnFailure, Provisioner};
 use arguments::Arguments;
 use connection::Connection;
@@ -96,7 +97,7 @@ impl<'a> Step<'a> {
                 BodyItem::Argument(argument) => Some((argument.name.clone(), &argument.value)),
                 BodyItem::Block(_) => None,
             });
-            let last: indexmap::IndexMap<_, _> = written.collect();
+            let last: IndexMap<_, _> = written.collect();
             last.into_iter().map(|(name, expr)| (name, mark(evaluation.value(expr)))).collect()
         };
         let blocks = shared.into_iter().chain(&provisioner.connection).map(|block| &block.body);

@@ -1,5 +1,6 @@
 //! Lists and maps whose items are written out, each under a condition, whatever expression spells them.
 
+use crate::maps::IndexMap;
 use crate::model::{Entry, Expr, ExprKind, For, Function, Reference, Type};
 
 /// An item of a list, or an entry of a map, that is there where `condition` holds.
@@ -53,7 +54,7 @@ pub fn entries(map: &Expr) -> Option<Vec<Guarded<Entry>>> {
         }
         _ => return None,
     };
-    let mut distinct = indexmap::IndexMap::new();
+    let mut distinct = IndexMap::default();
     for mut entry in found.drain(..) {
         let key = Expr::template([entry.value.key.clone()]).as_text()?.to_owned();
         entry.value.key.kind = ExprKind::Text(key.clone());

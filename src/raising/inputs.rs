@@ -1,12 +1,11 @@
 //! A module's inputs: their known values, those that had to be fixed, and those that stand-ins add.
 
-use std::collections::{BTreeSet, HashMap};
-
-use indexmap::IndexMap;
+use std::collections::BTreeSet;
 
 use super::{Raising, unused};
 use crate::diagnostics::{Code, Diagnostic, Span, StandIn};
 use crate::eval;
+use crate::maps::{HashMap, IndexMap};
 use crate::model::{Expr, Input, Module, Reference, Sensitivity, Stack, Type, Value};
 
 /// What a module is told of its inputs.
@@ -72,7 +71,7 @@ impl Inputs {
         fixed: IndexMap<String, (Value, Span)>,
         built_in: impl Fn(&Input) -> Option<Expr>,
     ) -> Self {
-        let (mut declared, mut replaced, mut known) = (IndexMap::new(), HashMap::new(), HashMap::new());
+        let (mut declared, mut replaced, mut known) = (IndexMap::default(), HashMap::default(), HashMap::default());
         for input in &module.inputs {
             let name = input.name.clone();
             let given = arguments.values.get(&name).filter(|value| input.nullable || **value != Value::Null);

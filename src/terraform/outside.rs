@@ -1,7 +1,6 @@
 //! The files and templates that expressions reach when a stack is evaluated offline.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -9,6 +8,7 @@ use super::{names, read};
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Span};
 use crate::eval::{Answer, Failure, Scope};
 use crate::files::{self, FileError, Files};
+use crate::maps::HashMap;
 use crate::model::{Expr, Stack};
 
 /// Links can make a folder hold itself.

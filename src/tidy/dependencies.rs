@@ -1,11 +1,12 @@
 //! Drops each `depends_on` entry that orders nothing which is not ordered already.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::VecDeque;
 
 use petgraph::Direction::{self, Incoming, Outgoing};
 use petgraph::algo::toposort;
 use petgraph::graph::{DiGraph, NodeIndex};
 
+use crate::maps::{HashMap, HashSet};
 use crate::model::{Expr, Item, Mode, Module, Reference};
 
 /// Leads from each local, resource or whole module to what is complete whenever that is. Order passes even through a
@@ -39,7 +40,7 @@ pub fn drop_implied(module: &mut Module) {
 
 impl Graph {
     fn of(module: &Module) -> Self {
-        let (mut nodes, mut links) = (HashMap::<Reference, _>::new(), DiGraph::new());
+        let (mut nodes, mut links) = (HashMap::<Reference, _>::default(), DiGraph::new());
         let mut node = |name: &Reference, links: &mut DiGraph<(), ()>| match nodes.get(name) {
             Some(known) => *known,
             None => *nodes.entry(name.clone()).or_insert(links.add_node(())),
@@ -72,7 +73,7 @@ impl Graph {
         let follows_chains = !matches!(item, Item::Resource(resource) if resource.address.mode == Mode::Data);
         pending.extend(sought.iter().filter(|_| follows_chains).flat_map(|entry| self.links.neighbors(*entry)));
 
-        let mut reached = HashSet::new();
+        let mut reached = HashSet::default();
         while let Some(next) = pending.pop_front() {
             sought.remove(&next);
             if follows_chains && reached.insert(next) && sought.iter().any(|entry| self.may_lead(next, *entry)) {

@@ -1,8 +1,7 @@
 //! Drops the look-ups that nothing uses. Each would cost a request, and could fail a plan for nothing.
 
-use std::collections::{HashMap, HashSet};
-
 use super::dependencies::references;
+use crate::maps::{HashMap, HashSet};
 use crate::model::{Item, Mode, Module};
 
 pub fn drop_unused(module: &mut Module) {
@@ -23,7 +22,7 @@ pub fn drop_unused(module: &mut Module) {
         pending.extend(output.value.references());
         pending.extend(output.preconditions.iter().flat_map(|check| check.condition.references()));
     }
-    let mut used = HashSet::new();
+    let mut used = HashSet::default();
     while let Some(reference) = pending.pop() {
         if let Some(item) = optional.get(reference)
             && used.insert(reference.clone())

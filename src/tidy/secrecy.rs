@@ -1,7 +1,8 @@
 //! Which parts of a value Terraform marks as sensitive. Where that is in doubt, more is taken to be secret.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
+use crate::maps::HashMap;
 use crate::model::{Expr, ExprKind, For, Function, Reference};
 
 /// Past this many nodes, all the parts of a value count as secret. It keeps shapes finite round a cycle.

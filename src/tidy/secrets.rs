@@ -1,11 +1,10 @@
 //! Follows secrets through a stack. Heat's `hidden` masks one parameter, but Terraform's `sensitive` spreads: a plan
 //! fails on an output that shows a secret without saying so, and on a `for_each` whose keys come from one.
 
-use std::collections::HashMap;
-
 use super::secrecy::{Scope, Secrecy};
 use crate::catalog;
 use crate::diagnostics::{Code, Diagnostic, Diagnostics};
+use crate::maps::HashMap;
 use crate::model::{Body, BodyItem, Item, Module, Reference, Repetition, Resource, Sensitivity, Stack};
 
 /// A type, an attribute, and the argument whose content it repeats.
@@ -23,7 +22,7 @@ struct Facts {
 }
 
 pub fn spread(stack: &mut Stack, diagnostics: &mut Diagnostics) {
-    let mut facts = HashMap::<ModuleName, Facts>::new();
+    let mut facts = HashMap::<ModuleName, Facts>::default();
     // Facts only grow, and their size is bounded.
     loop {
         let before = facts.clone();

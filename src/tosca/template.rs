@@ -1,9 +1,8 @@
 //! A blueprint in AOS's own terms. Values stay the YAML that they are written in, and [`Call`] sees the functions in it.
 
-use indexmap::IndexMap;
-
 use super::schema::Form;
 use crate::diagnostics::{Span, Spanned};
+use crate::maps::IndexMap;
 use crate::model::{Comments, Number, Sensitivity, Value};
 use crate::yaml::Map;
 

@@ -1,6 +1,5 @@
 //! Builds the tree from events: aliases, merge keys and repeated keys.
 
-use std::collections::HashMap;
 use std::iter::Enumerate;
 
 use super::events::{Event, EventKind, Style, events};
@@ -8,6 +7,7 @@ use super::scalar::{self, TAG_PREFIX};
 use super::{Excerpt, Field, MAX_DEPTH, Map, Node, NodeKind, Repeat, SyntaxError, Tree};
 use super::{comments, insert, syntax_error, too_deep};
 use crate::diagnostics::{Code, Diagnostic, Span};
+use crate::maps::HashMap;
 use crate::model::{Comments, Number, Value};
 
 /// Roughly the bytes of memory that anchors and aliases may copy.
@@ -19,7 +19,7 @@ pub fn parse(excerpt: Excerpt<'_>) -> Result<Tree, SyntaxError> {
         excerpt,
         comments: comments::attach(excerpt.text, &events),
         events: events.into_iter().enumerate(),
-        anchors: HashMap::new(),
+        anchors: HashMap::default(),
         repeats: Vec::new(),
         copied: 0,
         reached: 0,
@@ -138,8 +138,8 @@ impl Builder<'_> {
     }
 
     fn map(&mut self, depth: usize) -> Result<Map, SyntaxError> {
-        let mut merged = Map::new();
-        let mut own = Map::new();
+        let mut merged = Map::default();
+        let mut own = Map::default();
         while let Some((event, comments)) = self.next() {
             let (start, key) = (event.start, self.span_from(event.start));
             let name = match &event.kind {
@@ -170,7 +170,7 @@ impl Builder<'_> {
 /// The entries that `<<` brings in. Of several maps, the first wins.
 fn merge_sources(value: Node) -> Result<Map, SyntaxError> {
     let sources = if let NodeKind::List(items) = value.kind { items } else { vec![value] };
-    let mut merged = Map::new();
+    let mut merged = Map::default();
     for source in sources.into_iter().rev() {
         let NodeKind::Map(map) = source.kind else {
             return Err(syntax_error(source.span, "`<<` can merge only maps", "give it a map or a list of maps"));

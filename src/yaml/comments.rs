@@ -1,8 +1,7 @@
 //! Recovers comments from the text between events, and gives each to a map's key or a list's item.
 
-use std::collections::HashMap;
-
 use super::events::{Event, EventKind, Style};
+use crate::maps::HashMap;
 use crate::model::Comments;
 
 /// A key or an item.
@@ -23,7 +22,7 @@ struct Comment<'a> {
 
 /// The comments of each key and item, by the index of the event that opens it.
 pub fn attach(text: &str, events: &[Event]) -> HashMap<usize, Comments> {
-    let mut attached: HashMap<usize, Comments> = HashMap::new();
+    let mut attached: HashMap<usize, Comments> = HashMap::default();
     let mut holders = holders(events).into_iter().peekable();
     // The first holder of the latest line at each indentation that is still open.
     let mut open: Vec<Holder> = Vec::new();

@@ -73,7 +73,7 @@ impl<'a> Builder<'a> {
                 NodeKind::List(items.map(|item| self.node(item)).collect::<Result<_, _>>()?)
             }
             Some('{') => {
-                let mut map = Map::new();
+                let mut map = Map::default();
                 for (key, value) in self.decode::<Pairs<'a>>(text)?.0 {
                     let (name, whole) = (self.decode(key.get())?, self.span(key, value));
                     let value = self.node(value)?;

@@ -11,10 +11,9 @@ pub mod shape;
 mod tests;
 pub mod write;
 
-use indexmap::IndexMap;
-
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, FileId, Sources, Span};
 use crate::files::Document;
+use crate::maps::IndexMap;
 use crate::model::{Comments, Value};
 pub(crate) use events::{Event, EventKind, Style};
 pub(crate) use json::bracket_below;

@@ -10,13 +10,13 @@ mod user_data;
 pub use network::unmanaged_rules;
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
 use serde_json::{Map, Value};
 
 use super::owners::Owner;
 use crate::diagnostics::{Code, Diagnostic};
+use crate::maps::HashMap;
 use crate::openstack::{Client, Error, Service, escaped};
 use crate::provider::Located;
 use table::{Fill, Row, Search};

@@ -1,6 +1,5 @@
 //! Neutron's objects for which Heat has no id or another one, and what import leaves out of a port.
 
-use std::collections::HashSet;
 use std::net::IpAddr;
 
 use ipnet::IpNet;
@@ -10,6 +9,7 @@ use super::{Cloud, Inquiry, at, is_empty, items, pair, text};
 use crate::catalog::nova::SERVER;
 use crate::catalog::objects::SECURITY_GROUP;
 use crate::diagnostics::Code;
+use crate::maps::HashSet;
 use crate::openstack::Service::Network;
 use crate::openstack::{Error, escaped};
 

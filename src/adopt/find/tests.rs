@@ -106,8 +106,9 @@ fn an_inline_rule_is_known_by_what_it_lets_through() {
     assert_eq!(id(rule("", "tcp", Some(22), None, Some("ID"))).unwrap(), "members");
     assert_eq!([id(rule("", "udp", Some(22), None, None)), id(rule("", "tcp", None, None, None))], [None, None]);
 
-    let others =
-        |keeps| unmanaged_rules(&Cloud::new(Answers(answers.clone())), "ID", keeps, &["open", "members"].into());
+    let others = |keeps| {
+        unmanaged_rules(&Cloud::new(Answers(answers.clone())), "ID", keeps, &["open", "members"].into_iter().collect())
+    };
     assert_eq!(others(true).unwrap(), ["host (ingress tcp 22 22 10.0.0.1/32)"]);
     assert_eq!(others(false).unwrap().len(), 2);
 }

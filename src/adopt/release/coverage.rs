@@ -1,10 +1,11 @@
 //! Whether the adoption covers what Heat owns now.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
 use super::remains::Remains;
 use super::{Proposal, Reason, Way, template};
 use crate::adopt::Record;
+use crate::maps::HashSet;
 use crate::openstack::heat::Stack;
 
 pub fn check_name(record: &Record, stack: &str) -> Result<(), Reason> {

@@ -8,11 +8,11 @@ mod sarif;
 mod search;
 mod values;
 
-use std::collections::HashSet;
 use std::path::PathBuf;
 
 use serde_json::json;
 use stackport::diagnostics::{Code, Diagnostic, Sources, Span, StandIn};
+use stackport::maps::HashSet;
 use stackport::pipeline::{self, Options, Report};
 
 use super::arguments::{Check, Form, Format, Target};
@@ -109,7 +109,7 @@ fn unreadable(error: &anyhow::Error) -> Report {
 
 /// Each once, though a nested template is met by itself and again through each template that uses it.
 fn findings(checked: &[Checked]) -> Vec<Finding<'_>> {
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     let mut findings = Vec::new();
     for checked in checked {
         for diagnostic in &checked.report.diagnostics {

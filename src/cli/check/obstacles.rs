@@ -1,7 +1,7 @@
 //! The losses of many templates, by kind.
 
-use indexmap::{IndexMap, IndexSet};
 use stackport::diagnostics::{Code, Severity, StandIn};
+use stackport::maps::{IndexMap, IndexSet};
 
 use super::Checked;
 
@@ -16,13 +16,13 @@ pub struct Obstacle {
 
 /// The most common first.
 pub fn obstacles(checked: &[Checked]) -> Vec<Obstacle> {
-    let mut obstacles = IndexMap::new();
+    let mut obstacles = IndexMap::default();
     for (place, each) in checked.iter().enumerate() {
         for loss in each.report.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Loss) {
             let (code, stand_in) = (loss.code, loss.stand_in);
             // Which types are missing is what decides a migration, so each has a line of its own.
             let kind = (code, stand_in, (code == Code::UnsupportedType).then_some(&loss.cause));
-            let first = || Obstacle { code, stand_in, templates: IndexSet::new(), example: loss.cause.clone() };
+            let first = || Obstacle { code, stand_in, templates: IndexSet::default(), example: loss.cause.clone() };
             obstacles.entry(kind).or_insert_with(first).templates.insert(place);
         }
     }

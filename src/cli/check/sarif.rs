@@ -2,10 +2,10 @@
 
 use std::path::{Component, Path};
 
-use indexmap::IndexSet;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 use stackport::diagnostics::{Code, Severity, Sources, Span, Spanned};
+use stackport::maps::IndexSet;
 
 use super::Finding;
 use crate::cli::draw::{self, Place};

@@ -1,12 +1,11 @@
 //! Finds what there is to check under a folder.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
-use indexmap::IndexSet;
 use stackport::files::Document;
 use stackport::hot::read::{Content, recognise};
+use stackport::maps::{HashSet, IndexSet};
 use stackport::{native, pipeline, terraform, tosca};
 use walkdir::WalkDir;
 
@@ -25,7 +24,7 @@ pub fn search(
 ) -> anyhow::Result<Vec<(PathBuf, anyhow::Result<Opened>)>> {
     let walk = WalkDir::new(folder).sort_by_file_name().into_iter();
     let mut found = Vec::new();
-    let mut modules = IndexSet::new();
+    let mut modules = IndexSet::default();
     let is_wanted = |dialect| only.is_none_or(|only| only == dialect);
     for entry in walk.filter_entry(|entry| entry.depth() == 0 || !disk::is_hidden(entry.file_name())) {
         match entry {

@@ -3,9 +3,9 @@
 use std::cell::RefCell;
 use std::time::Duration;
 
-use indexmap::IndexSet;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use stackport::engine::events::{Event, Timed};
+use stackport::maps::IndexSet;
 
 use crate::cli::arguments::Format;
 use crate::cli::{console, draw};

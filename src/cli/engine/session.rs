@@ -1,6 +1,5 @@
 //! One run of the engine, from the lock to the last line.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{anyhow, ensure};
@@ -10,6 +9,7 @@ use stackport::diagnostics::{Code, Diagnostic, Diagnostics, Span};
 use stackport::engine::events::Operation;
 use stackport::engine::state::{Basis, Step, Store};
 use stackport::engine::{Engine, Goal, Listening, Plan, Setup, Wish};
+use stackport::maps::HashSet;
 use stackport::pipeline::Report;
 use stackport::terraform::Outside;
 use tokio::signal::unix::{SignalKind, signal};

@@ -1,7 +1,6 @@
 //! Plans and outputs, as text and as JSON.
 
 use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
 
 use serde_json::{Map, Value, json};
 use similar::{ChangeTag, TextDiff};
@@ -9,6 +8,7 @@ use stackport::diagnostics::{Diagnostic, FileId, Sources, Span};
 use stackport::engine::events::Operation;
 use stackport::engine::{Action, Difference, Explained, Explanation, Goal, Listed, Shown};
 use stackport::eval::Val;
+use stackport::maps::{HashMap, HashSet};
 use stackport::model::Moment;
 use stackport::provider;
 

@@ -1,10 +1,10 @@
 //! Puts the files of a graph beside it, since commands and providers read only real files.
 
-use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::Context;
 use stackport::diagnostics::{Code, Diagnostic, Span};
+use stackport::maps::HashSet;
 use stackport::model::{Expr, ExprKind, Item, Stack};
 use stackport::native::Carried;
 
@@ -44,7 +44,7 @@ fn only_embedded(stack: &Stack) -> HashSet<&str> {
     let modules = || stack.modules.values().chain([&stack.root]);
     let provisions = |item: &Item| matches!(item, Item::Resource(resource) if !resource.provisioners.is_empty());
     if modules().flat_map(|module| &module.items).any(provisions) {
-        return HashSet::new();
+        return HashSet::default();
     }
     let parts = modules().flat_map(|module| module.expressions()).flat_map(Expr::descendants);
     parts

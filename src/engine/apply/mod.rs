@@ -6,7 +6,7 @@ mod steps;
 mod waits;
 
 use std::cell::RefCell;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::io;
 
 use super::Engine;
@@ -19,6 +19,7 @@ use super::state::{Output, Store, StoreError};
 use super::walk::{Job, Phase, ROOT, Spot, Walk};
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Span};
 use crate::eval::Val;
+use crate::maps::HashMap;
 use crate::model::wait::Role;
 use order::Order;
 

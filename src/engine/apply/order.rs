@@ -2,15 +2,13 @@
 //!
 //! The rules are Terraform's. They speak of blocks, so steps meet at one barrier for each block, and not in pairs.
 
-use std::collections::HashMap;
 use std::rc::Rc;
-
-use indexmap::IndexMap;
 
 use crate::engine::plan::{Action, Item, Plan};
 use crate::engine::program::Program;
 use crate::engine::schedule::Hold;
 use crate::engine::walk::Job;
+use crate::maps::{HashMap, IndexMap};
 
 pub type Waits = Vec<(Job, Hold)>;
 

@@ -1,6 +1,5 @@
 //! Plans the objects of the state that the stack does not claim. In a destroy, that is all of them.
 
-use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::planner::Planner;
@@ -9,13 +8,14 @@ use crate::diagnostics::{Code, Diagnostic, Span};
 use crate::engine::address::ObjectId;
 use crate::engine::schedule::{Gate, Next};
 use crate::engine::walk::Job;
+use crate::maps::{HashMap, HashSet};
 use crate::provider::Report;
 
 impl Planner<'_> {
     /// Data sources among them just leave the prior state.
     pub fn find_leftovers(&self) -> Vec<ObjectId> {
         let (program, items) = (&self.walk.engine.program, self.items.borrow());
-        let dependants = if self.wish.goal == Goal::Destroy { self.dependants() } else { HashSet::new() };
+        let dependants = if self.wish.goal == Goal::Destroy { self.dependants() } else { HashSet::default() };
         let is_left = |id: &&ObjectId| match self.wish.goal {
             Goal::Build => {
                 !items.contains_key(id) && self.walk.selection.has(&id.address, program.place_of(&id.address.block()))
@@ -37,7 +37,7 @@ impl Planner<'_> {
 
     /// The blocks that depend on a target, directly or not.
     fn dependants(&self) -> HashSet<Rc<str>> {
-        let (mut needed_by, mut pending) = (HashMap::<_, HashSet<_>>::new(), Vec::new());
+        let (mut needed_by, mut pending) = (HashMap::<_, HashSet<_>>::default(), Vec::new());
         for (id, record) in self.state.borrow().objects.iter().filter(|_| !self.wish.targets.is_empty()) {
             let (name, block) = (Rc::<str>::from(id.address.block()), self.walk.engine.program.block_of(&id.address));
             let all = block.map_or_else(|| Rc::clone(&record.dependencies), |block| self.dependencies(record, block));
@@ -46,7 +46,7 @@ impl Planner<'_> {
             }
             pending.extend(self.is_targeted(id).then_some(name));
         }
-        let mut found = HashSet::new();
+        let mut found = HashSet::default();
         while let Some(name) = pending.pop() {
             let dependants = needed_by.remove(&name).unwrap_or_default();
             pending.extend(dependants.into_iter().filter(|dependant| found.insert(Rc::clone(dependant))));

@@ -2,8 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use indexmap::IndexSet;
-
 use super::{Action, Delta, Item, Listed, Plan, Reason};
 use crate::catalog::STACK;
 use crate::diagnostics::Span;
@@ -11,6 +9,7 @@ use crate::engine::Engine;
 use crate::engine::address::ObjectId;
 use crate::engine::secrets::Secrets;
 use crate::eval::{Data, Val};
+use crate::maps::IndexSet;
 use crate::model::Type;
 use crate::provider::{Path, Step};
 

@@ -1,7 +1,7 @@
 //! `moved` and `removed` blocks, and the moves that adding or dropping `count` implies.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Span};
@@ -9,6 +9,7 @@ use crate::engine::address::{Call, InstanceAddress, ObjectId, Pattern};
 use crate::engine::program::Program;
 use crate::engine::state::State;
 use crate::expand::{Key, Site};
+use crate::maps::HashMap;
 use crate::model::{Expr, Reference, Repetition, StateChangeKind};
 
 /// An address as one module's block writes it. It holds in every instance of that module.
@@ -175,7 +176,7 @@ impl Moves {
         // Of two that end at one address, that further along a chain is the newer.
         let mut moved: Vec<_> = state.objects.keys().filter_map(moved).collect();
         moved.sort_by_key(|(stated, ..)| stated.len());
-        let mut renamed: HashMap<String, BTreeSet<Rc<str>>> = HashMap::new();
+        let mut renamed: HashMap<String, BTreeSet<Rc<str>>> = HashMap::default();
         for (stated, old, address) in moved {
             let new = ObjectId { address, deposed: old.deposed.clone() };
             if state.objects.contains_key(&new) {

@@ -1,7 +1,7 @@
 //! The walk of a plan: first all that the stack declares, then what is left in the state.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::moves::Moves;
@@ -16,6 +16,7 @@ use crate::engine::state::State;
 use crate::engine::walk::{Instance, Job, Phase, ROOT, Spot, Walk};
 use crate::eval::Val;
 use crate::expand::Key;
+use crate::maps::{HashMap, HashSet};
 use crate::model::Reference;
 
 pub struct Planner<'a> {
@@ -68,7 +69,7 @@ impl Engine<'_> {
 
 impl<'a> Planner<'a> {
     fn new(walk: Walk<'a>, wish: &'a Wish, moves: Moves, state: State) -> Self {
-        let mut stored_order = HashSet::new();
+        let mut stored_order = HashSet::default();
         for (id, record) in state.objects.iter().filter(|(_, record)| !record.dependencies.is_empty()) {
             let block: Rc<str> = id.address.block().into();
             stored_order.extend(record.dependencies.iter().map(|needed| (Rc::clone(&block), Rc::clone(needed))));

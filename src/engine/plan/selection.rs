@@ -1,11 +1,10 @@
 //! What `--target` leaves in a run.
 
-use std::collections::HashSet;
-
 use super::{Goal, Wish};
 use crate::engine::address::{InstanceAddress, Pattern};
 use crate::engine::program::Program;
 use crate::expand::Key;
+use crate::maps::HashSet;
 
 #[derive(Default)]
 pub struct Selection {
@@ -36,7 +35,7 @@ impl Selection {
         };
         let (named, unkeyed) = (named_by(|_| true), named_by(|target| !has_keys(target)));
         let mut whole = program.ancestors(named.iter().copied());
-        let mut shown = HashSet::new();
+        let mut shown = HashSet::default();
         let is_managed = |place: &usize| program.declarations.get(*place).is_some_and(|own| own.is_managed());
         for output in program.sites.first().into_iter().flat_map(|root| root.outputs.values()) {
             let above = program.ancestors([*output]);

@@ -1,6 +1,6 @@
 //! What follows from the needs of all declarations together.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use petgraph::algo::toposort;
@@ -10,6 +10,7 @@ use petgraph::visit::{Dfs, Walker};
 use super::{Declaration, Need, Program};
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Span};
 use crate::engine::state::Dependencies;
+use crate::maps::HashSet;
 
 /// A state names all ancestors of each resource, which for a long chain would grow with the square of its length.
 const MOST_ANCESTORS: usize = 200;

@@ -9,7 +9,6 @@ pub use needs::Need;
 pub use providers::{Configuration, all_requirements, requirements};
 pub use support::{local_state_path, no_import_target};
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
 use petgraph::graph::DiGraph;
@@ -18,6 +17,7 @@ use super::address::{InstanceAddress, Pattern, segments};
 use super::state::{Dependencies, State};
 use crate::diagnostics::{Diagnostics, Span};
 use crate::expand::{Key, Order, Site, Task};
+use crate::maps::HashMap;
 use crate::model::{Import, Mode, ModuleCall, Reference, Resource, Stack, StateChangeKind};
 
 pub struct Program<'a> {

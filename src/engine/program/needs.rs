@@ -1,9 +1,8 @@
 //! What each declaration needs, as finely as its expressions tell.
 
-use std::collections::HashSet;
-
 use super::{Module, Program};
 use crate::expand::Task;
+use crate::maps::HashSet;
 use crate::model::{Check, Expr, ExprKind, Function, Import, Reference, Resource};
 
 #[derive(Clone, Copy)]
@@ -139,7 +138,7 @@ impl<'a> Collector<'a, '_> {
     }
 
     fn finish(mut self) -> Vec<Need<'a>> {
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         self.needs.retain(|need| need.key.is_some() || seen.insert((need.declaration, need.output, need.is_order)));
         self.needs
     }

@@ -1,10 +1,10 @@
 //! The signals that one handle has taken, with the meaning that Heat gives them.
 
-use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
 use crate::eval::{json, python};
+use crate::maps::IndexMap;
 use crate::model::Value;
 use crate::model::wait::Format;
 

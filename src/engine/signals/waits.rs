@@ -1,7 +1,5 @@
 //! Handles and conditions as a plan and a state have them, and whether a plan needs a listener.
 
-use std::collections::HashMap;
-
 use tokio::net::TcpListener;
 
 use super::inbox::Inbox;
@@ -11,6 +9,7 @@ use crate::engine::Engine;
 use crate::engine::address::ObjectId;
 use crate::engine::plan::{Action, Item, Plan};
 use crate::eval::{Failure, Val};
+use crate::maps::HashMap;
 use crate::model::wait::{Format, Role, field};
 use crate::provider::Object;
 

@@ -1,6 +1,5 @@
 //! Terraform's state file, version 4.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
 use base64::Engine;
@@ -13,6 +12,7 @@ use serde_json::value::RawValue;
 use super::{Dependencies, Keys, Record, State};
 use crate::engine::address::{InstanceAddress, ObjectId, Pattern, prefix};
 use crate::expand::Key;
+use crate::maps::HashMap;
 use crate::model::{Address, Mode};
 use crate::provider::{Attributes, Stored};
 
@@ -60,7 +60,7 @@ impl State {
             other: keys,
             ..Self::default()
         };
-        let mut known = HashMap::new();
+        let mut known = HashMap::default();
         for resource in resources {
             for (id, record) in objects(&resource, &mut known)? {
                 if state.objects.contains_key(&id) {

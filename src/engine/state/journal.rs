@@ -1,9 +1,7 @@
 //! The steps of an apply, one JSON value on each line, until they are in the state file.
 
-use std::collections::HashMap;
 use std::io;
 
-use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 
@@ -11,6 +9,7 @@ use super::format::{Resource, objects};
 use super::{Record, State};
 use crate::engine::address::ObjectId;
 use crate::engine::events::Operation;
+use crate::maps::{HashMap, IndexSet};
 
 const VERSION: u32 = 1;
 
@@ -77,8 +76,8 @@ impl Journal {
         let Some(Ok(Entry::Journal { version: VERSION, lineage, serial })) = entries.next() else {
             return Err(format!("it is not a journal of version {VERSION}"));
         };
-        let mut journal = Self { lineage, serial, changes: Vec::new(), in_flight: IndexSet::new() };
-        let mut known = HashMap::new();
+        let mut journal = Self { lineage, serial, changes: Vec::new(), in_flight: IndexSet::default() };
+        let mut known = HashMap::default();
         for (entry, line) in entries.zip(2..) {
             let damaged = || format!("line {line} is damaged");
             match entry {

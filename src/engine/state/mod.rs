@@ -11,12 +11,12 @@ pub use store::{Basis, Store, StoreError, beside, read, write_private};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::address::ObjectId;
 use crate::eval::Val;
+use crate::maps::IndexMap;
 use crate::provider::{Stored, json};
 
 /// The members of a JSON object, unparsed. Those that we do not know are written back as they were.

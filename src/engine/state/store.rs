@@ -9,7 +9,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -18,6 +17,7 @@ use super::lock::Lock;
 use super::{Output, Record, State};
 use crate::diagnostics::{Code, Diagnostic, Span};
 use crate::engine::address::ObjectId;
+use crate::maps::IndexSet;
 
 /// The state file follows the journal as closely as it can in one part in this many of the time.
 const CHECKPOINT_SHARE: u32 = 25;
@@ -144,7 +144,7 @@ fn recover(path: &Path, content: &[u8]) -> Result<Recovered, StoreError> {
         (state, None) => (state?, true),
     };
     let Some(journal) = if_present(fs::read(beside(path, "journal")))? else {
-        return Ok(Recovered { state, in_doubt: IndexSet::new(), is_written });
+        return Ok(Recovered { state, in_doubt: IndexSet::default(), is_written });
     };
     let journal = Journal::parse(&journal).map_err(StoreError::BadJournal)?;
     if (&journal.lineage, journal.serial) == (&state.lineage, state.serial) {

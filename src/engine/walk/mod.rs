@@ -8,7 +8,6 @@ mod view;
 pub use view::key_of;
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::Engine;
@@ -19,6 +18,7 @@ use super::schedule::{Gate, Next};
 use crate::diagnostics::{Diagnostic, Diagnostics};
 use crate::eval::Val;
 use crate::expand::{Key, Task, Turn, Turns};
+use crate::maps::HashMap;
 use crate::model::{Body, Reference};
 
 /// A declaration in one instance of its module.

@@ -1,12 +1,11 @@
 //! `for` and splats.
 
-use indexmap::IndexMap;
-
 use super::{Evaluated, Evaluator, Exit, Step};
 use crate::eval::convert::{convert, operand};
 use crate::eval::operators;
 use crate::eval::stop::Stop;
 use crate::eval::value::{Op, Val};
+use crate::maps::IndexMap;
 use crate::model::{Expr, For, Reference, Type};
 
 /// What one item of a `for` gives.
@@ -144,7 +143,7 @@ fn undecided(rows: Vec<Row>, each: &For) -> Result<Val, Stop> {
 }
 
 fn keyed(rows: Vec<Row>, grouped: bool) -> Result<Val, Stop> {
-    let mut groups: IndexMap<String, Vec<Val>> = IndexMap::new();
+    let mut groups: IndexMap<String, Vec<Val>> = IndexMap::default();
     for row in rows {
         groups
             .entry(row.key.as_ref().and_then(Val::as_text).unwrap_or_default().to_owned())

@@ -1,12 +1,11 @@
 //! The functions on lists and maps.
 
-use std::collections::{BTreeMap, HashMap};
-
-use indexmap::IndexMap;
+use std::collections::BTreeMap;
 
 use super::as_text;
 use crate::eval::stop::{Outcome, Stop, all, known};
 use crate::eval::{limits, python};
+use crate::maps::{HashMap, IndexMap};
 use crate::model::Value;
 
 fn as_list<'a>(value: &'a Value, wanted: &str) -> Outcome<&'a [Value]> {
@@ -15,7 +14,7 @@ fn as_list<'a>(value: &'a Value, wanted: &str) -> Outcome<&'a [Value]> {
 
 fn map_or_null(value: &Value) -> Outcome<IndexMap<String, Value>> {
     match value {
-        Value::Null => Ok(IndexMap::new()),
+        Value::Null => Ok(IndexMap::default()),
         Value::Map(entries) => Ok(entries.clone()),
         other => Err(Stop::needs("a map", other, "give a map; a parameter must be of type `json`")),
     }
@@ -46,7 +45,7 @@ pub fn map_replace(map: &Value, replacements: &Value) -> Outcome {
     }
     let table = |name: &str| map_or_null(replacements.get(name).unwrap_or(&Value::Null));
     let (keys, values) = (table("keys")?, table("values")?);
-    let mut result = IndexMap::new();
+    let mut result = IndexMap::default();
     for (old, value) in &map {
         let new = match keys.get(old) {
             None | Some(Value::Null) => old,

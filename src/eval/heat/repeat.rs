@@ -1,9 +1,8 @@
 //! `repeat`.
 
-use indexmap::IndexMap;
-
 use crate::eval::stop::{Outcome, Stop, all};
 use crate::eval::{limits, python};
+use crate::maps::IndexMap;
 use crate::model::Value;
 
 pub fn repeat(for_each: &Value, template: &Value, permutations: &Value) -> Outcome {

@@ -1,6 +1,5 @@
 //! The functions on lists.
 
-use indexmap::IndexSet;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::{Call, is_sequence, items, like, no_common_type, text_list};
@@ -10,6 +9,7 @@ use crate::eval::operators::{equal, index};
 use crate::eval::stop::{Outcome, Stop, all};
 use crate::eval::types::unify;
 use crate::eval::value::Val;
+use crate::maps::IndexSet;
 use crate::model::Type;
 
 impl Call<'_> {

@@ -1,10 +1,9 @@
 //! `csvdecode`, which is as strict about quotes as Go's reader.
 
-use indexmap::IndexSet;
-
 use crate::eval::limits;
 use crate::eval::stop::{Outcome, Stop};
 use crate::eval::value::Val;
+use crate::maps::IndexSet;
 use crate::model::Type;
 
 pub fn decode(text: &str) -> Outcome<Val> {

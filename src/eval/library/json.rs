@@ -54,7 +54,7 @@ fn value(json: &RawValue, size: &mut usize) -> Outcome<Val> {
             Val::tuple(items.into_iter().map(|item| value(item, size)).collect::<Outcome<Vec<_>>>()?)
         }
         Some('{') => {
-            let mut entries = Entries::new();
+            let mut entries = Entries::default();
             for (key, json) in serde_json::Deserializer::from_str(text).deserialize_map(Pairs).map_err(broken)? {
                 let later = value(json, size)?;
                 let key = Val::text(key).as_text().unwrap_or_default().to_owned();

@@ -2,14 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use indexmap::IndexSet;
-
 use super::{Call, filled, items, like, no_common_type, text_list};
 use crate::eval::convert::convert;
 use crate::eval::stop::{Outcome, Stop};
 use crate::eval::types::unify;
 use crate::eval::value::{Data, Entries, Term, Val};
 use crate::eval::{limits, operators};
+use crate::maps::IndexSet;
 use crate::model::Type;
 
 fn unequal_lengths() -> Stop {
@@ -58,7 +57,7 @@ impl Call<'_> {
     }
 
     pub(super) fn merge(&self) -> Outcome<Val> {
-        let mut merged = Entries::new();
+        let mut merged = Entries::default();
         for (position, map) in self.arguments.iter().enumerate() {
             match map.data() {
                 Data::Mapping(entries) => merged.extend(Entries::clone(entries)),

@@ -1,13 +1,12 @@
 //! The functions on sets.
 
-use indexmap::IndexSet;
-
 use super::{Call, items, no_common_type};
 use crate::eval::convert::convert;
 use crate::eval::limits;
 use crate::eval::stop::{Outcome, Stop, all};
 use crate::eval::types::{parts, unify};
 use crate::eval::value::Val;
+use crate::maps::IndexSet;
 use crate::model::Type;
 
 /// No types at all leave the choice open.

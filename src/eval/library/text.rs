@@ -1,13 +1,12 @@
 //! The functions on text. Lengths and offsets count what a reader takes for one character.
 
-use std::collections::HashSet;
-
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::{Call, filled, items, text_list};
 use crate::eval::stop::{Outcome, Stop, all};
 use crate::eval::value::{Op, Val};
 use crate::eval::{limits, operators};
+use crate::maps::HashSet;
 
 impl Call<'_> {
     pub(super) fn indent(&self) -> Outcome<Val> {

@@ -11,9 +11,9 @@ use std::cell::OnceCell;
 use std::cmp::Ordering;
 use std::rc::Rc;
 
-use indexmap::IndexMap;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
+use crate::maps::IndexMap;
 use crate::model::Type;
 pub(super) use facts::Facts;
 pub use facts::digest;

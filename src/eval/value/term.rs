@@ -1,13 +1,13 @@
 //! Unknown values. Each is a term that says how it will be computed, and that term is its identity.
 
 use std::cell::OnceCell;
-use std::collections::HashSet;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::facts::{Facts, digest};
 use super::{Data, Entries, Val};
 use crate::eval::limits::{DEEPEST_TERM, HEAVIEST_TERM, ITEM_SIZE};
+use crate::maps::HashSet;
 use crate::model::{BinaryOp, Function, HeatFunction, Type, UnaryOp};
 
 #[derive(Clone)]
@@ -172,7 +172,7 @@ impl Val {
 
     /// Every term in the value and in other terms, outermost first. One that is shared comes once.
     pub fn terms(&self) -> Vec<&Term> {
-        let (mut terms, mut pending, mut seen) = (Vec::new(), vec![self], HashSet::new());
+        let (mut terms, mut pending, mut seen) = (Vec::new(), vec![self], HashSet::default());
         while let Some(value) = pending.pop() {
             match &value.data {
                 _ if value.is_known() => {}

@@ -4,7 +4,6 @@ mod inputs;
 mod resources;
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
 
 use super::frame::{Called, Frame};
 use super::order::{Order, Task};
@@ -12,6 +11,7 @@ use super::repetition::{MOST_INSTANCES, too_many};
 use super::{Configuration, Evaluation, Expansion, Instance, Setting, Subject, Turn, Turns};
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Severity, Span};
 use crate::eval::{Allowance, Scope, Val};
+use crate::maps::HashMap;
 use crate::model::{Body, BodyItem, Gap, GivenValue, ModuleCall, Output, Provider, Reference, Repetition, Stack, Type};
 
 pub struct Run<'a, 'b> {
@@ -52,7 +52,7 @@ impl<'a, 'b> Run<'a, 'b> {
             outside,
             given: stack.given.iter().map(|given| (given.input.as_str(), given)).collect(),
             frames: vec![Frame::new(&stack.root, None, String::new(), Vec::new())],
-            frames_by_site: HashMap::from([(0, vec![0])]),
+            frames_by_site: HashMap::from_iter([(0, vec![0])]),
             made: 0,
             allowance: Allowance::default(),
             expansion: Expansion::default(),

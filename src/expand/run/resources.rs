@@ -1,13 +1,13 @@
 //! The instances of resources and data sources.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 
 use super::{Place, Run};
 use crate::diagnostics::{Severity, Span};
 use crate::expand::offline::mark_sensitive;
 use crate::expand::settings::first_span;
 use crate::expand::{Evaluation, Key, Setting, Subject, Turn};
+use crate::maps::HashMap;
 use crate::model::{Block, Expr, Provisioner, Reference, Repetition, Resource};
 
 impl<'a> Run<'a, '_> {
@@ -76,7 +76,7 @@ impl<'a> Run<'a, '_> {
 
 /// Where each instance is written, if `for_each` is a table.
 fn rows(resource: &Resource) -> HashMap<&str, Span> {
-    let Repetition::ForEach(table) = &resource.repetition else { return HashMap::new() };
+    let Repetition::ForEach(table) = &resource.repetition else { return HashMap::default() };
     let entries = table.descendants().find_map(Expr::as_map).unwrap_or_default().iter();
     entries.filter_map(|row| Some((row.key.as_text()?, first_span([&row.key, &row.value])))).collect()
 }

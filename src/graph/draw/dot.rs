@@ -1,9 +1,8 @@
 //! Graphviz's language.
 
-use std::collections::HashSet;
-
 use super::{Caption, Spell, Stroke, Visit, colours, walk};
 use crate::graph::{Graph, Kind, NodeId};
+use crate::maps::HashSet;
 
 const HEADING: &str = r#"digraph stack {
   graph [rankdir=LR, compound=true, fontname=Helvetica, labeljust=l]
@@ -11,7 +10,7 @@ const HEADING: &str = r#"digraph stack {
 
 pub fn dot(graph: &Graph, spell: Spell) -> String {
     let mut lines = vec![HEADING.to_owned()];
-    let mut clusters = HashSet::new();
+    let mut clusters = HashSet::default();
     let ends: HashSet<_> = graph.edges.iter().flat_map(|edge| [edge.user, edge.needed]).collect();
     for (depth, visit) in walk(graph) {
         let mut add = |line: String| lines.push(format!("{}{line}", "  ".repeat(depth + 1)));

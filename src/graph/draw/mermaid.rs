@@ -1,13 +1,12 @@
 //! A Mermaid flowchart.
 
-use indexmap::IndexSet;
-
 use super::{Caption, Spell, Stroke, Visit, colours, walk};
 use crate::graph::{Graph, Kind, NodeId};
+use crate::maps::IndexSet;
 
 pub fn mermaid(graph: &Graph, spell: Spell) -> String {
     let mut lines = vec!["flowchart LR".to_owned()];
-    let mut kinds = IndexSet::new();
+    let mut kinds = IndexSet::default();
     for (depth, visit) in walk(graph) {
         let line = match visit {
             Visit::Leaf(NodeId(id), node) => {

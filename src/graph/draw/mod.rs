@@ -5,8 +5,6 @@ mod layout;
 mod mermaid;
 mod svg;
 
-use std::collections::HashMap;
-
 use unicode_segmentation::UnicodeSegmentation;
 
 pub use dot::dot;
@@ -14,6 +12,7 @@ pub use mermaid::mermaid;
 pub use svg::{MOST_SVG_NODES, svg};
 
 use super::{Edge, Graph, Kind, Node, NodeId};
+use crate::maps::HashMap;
 use crate::model::{Expr, ExprKind, Need, Repetition};
 
 const LONGEST_COUNT: usize = 26;
@@ -123,7 +122,7 @@ enum Visit<'g> {
 
 /// What each call holds, and under `None` what the root does. A call that holds nothing has no entry.
 fn children<'g>(graph: &'g Graph) -> HashMap<Option<NodeId>, Vec<(NodeId, &'g Node<'g>)>> {
-    let mut children: HashMap<_, Vec<_>> = HashMap::new();
+    let mut children: HashMap<_, Vec<_>> = HashMap::default();
     for (id, node) in graph.entries() {
         children.entry(node.parent).or_default().push((id, node));
     }

@@ -1,13 +1,11 @@
 //! A picture that needs no other program. It has no script, link or style sheet, so any viewer shows it.
 
-use std::collections::HashMap;
-
-use indexmap::{IndexMap, IndexSet};
 use unicode_width::UnicodeWidthStr;
 
 use super::layout::{HEADER, Layout, Piece, Point, Shape, Size, Strand, layout};
 use super::{Caption, Spell, Stroke, colours, one_line};
 use crate::graph::{Graph, Kind, Node, NodeId};
+use crate::maps::{HashMap, IndexMap, IndexSet};
 use crate::model::Repetition;
 
 /// The lanes of a layout can grow with the square of this.
@@ -70,7 +68,7 @@ pub fn svg(graph: &Graph, spell: Spell) -> Option<String> {
 /// The provider's name, where most types start with it. The picture is a fifth narrower without.
 fn common_prefix<'g>(graph: &'g Graph) -> Option<&'g str> {
     let typed = graph.nodes.iter().filter(|node| matches!(node.kind, Kind::Resource | Kind::Lookup));
-    let mut counts: IndexMap<&str, usize> = IndexMap::new();
+    let mut counts: IndexMap<&str, usize> = IndexMap::default();
     for prefix in typed.clone().filter_map(|node| node.type_name.split_inclusive('_').next()) {
         *counts.entry(prefix).or_default() += 1;
     }
@@ -143,13 +141,13 @@ fn escape(text: &str) -> String {
 
 /// One path for the lines from each node, in a colour that its neighbours do not have, so that the eye can follow it.
 fn lines(pieces: &[Piece]) -> Vec<String> {
-    let mut strands: IndexMap<Strand, Vec<&Piece>> = IndexMap::new();
+    let mut strands: IndexMap<Strand, Vec<&Piece>> = IndexMap::default();
     for piece in pieces {
         strands.entry(piece.strand).or_default().push(piece);
     }
     let start = |pieces: &[&Piece]| pieces.iter().map(|piece| (piece.from.x as i64, piece.from.y as i64)).min();
     strands.sort_by_cached_key(|_, pieces| start(pieces));
-    let mut inks = HashMap::new();
+    let mut inks = HashMap::default();
     let mut palette = LINE_INKS.into_iter().cycle();
     let mut draw = |(&(source, stroke), pieces): (&Strand, &Vec<&Piece>)| {
         let ink = match stroke {
@@ -162,7 +160,7 @@ fn lines(pieces: &[Piece]) -> Vec<String> {
 }
 
 fn path(pieces: impl Iterator<Item = (Point, Point, Shape)>, stroke: Stroke, ink: &str) -> String {
-    let (mut drawn, mut heads) = (IndexSet::new(), IndexSet::new());
+    let (mut drawn, mut heads) = (IndexSet::default(), IndexSet::default());
     let (mut data, mut pen) = (String::new(), None);
     for (from, to, shape) in pieces {
         let (start, step) = (format!("M{:.0} {:.0}", from.x, from.y), step(from, to, shape));

@@ -2,9 +2,8 @@
 
 use std::cell::RefCell;
 
-use indexmap::IndexMap;
-
 use crate::diagnostics::{Code, Diagnostic, Severity, Span, nearest};
+use crate::maps::IndexMap;
 
 /// How much mistakes weigh in one part of a template.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -20,10 +20,9 @@ mod stack;
 mod tests;
 mod type_rules;
 
-use indexmap::IndexMap;
-
 use super::template::Bundle;
 use crate::diagnostics::Diagnostics;
+use crate::maps::IndexMap;
 use crate::model::Value;
 use findings::Weight;
 use stack::{Run, Stack};

@@ -44,7 +44,7 @@ impl Stack<'_> {
         let Some(given) = checker.known_entries(owner, &names, properties) else {
             return declared.keys().map(|name| (name.clone(), Value::Unknown)).collect();
         };
-        let mut arguments = Values::new();
+        let mut arguments = Values::default();
         for (name, parameter) in declared {
             if let Some(node) = given.get(name) {
                 let severity = checker.constraint_severity(node);

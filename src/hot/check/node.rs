@@ -1,12 +1,11 @@
 //! Evaluated values that remember where each of their parts was written.
 
-use indexmap::IndexMap;
-
 use super::findings::Weight;
 use super::stack::Stack;
 use crate::diagnostics::{Severity, Span};
 use crate::eval::{self, python};
 use crate::hot::template::Kind;
+use crate::maps::IndexMap;
 use crate::model::{Entry, Expr, ExprKind, HeatFunction, Value};
 
 const NULL_IDS: [&str; 4] = ["OS::Neutron::", "OS::Nova::KeyPair", "OS::Heat::Stack", "OS::Heat::SwiftSignalHandle"];

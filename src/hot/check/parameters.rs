@@ -1,13 +1,12 @@
 //! Parameters' values against their constraints, and parameter groups.
 
-use std::collections::HashMap;
-
 use super::findings::{Findings, Weight, suggest};
 use super::node::{Node, Origin};
 use super::stack::Values;
 use super::{constraints, formats};
 use crate::diagnostics::{Code, Diagnostic, Severity, Spanned};
 use crate::hot::template::{Bundle, Constraint, Parameter, Rule, Template};
+use crate::maps::HashMap;
 use crate::model::{Sensitivity, Value};
 
 /// The values that the user gave for the root's parameters.
@@ -82,7 +81,7 @@ fn check_custom_name(constraint: &Constraint, weight: Weight, findings: &Finding
 }
 
 pub fn check_groups(template: &Template, weight: Weight, findings: &Findings) {
-    let mut grouped = HashMap::new();
+    let mut grouped = HashMap::default();
     for Spanned { value: name, span } in template.parameter_groups.iter().flat_map(|group| &group.parameters) {
         let diagnostic = if !template.parameters.contains_key(name) {
             Diagnostic::error(Code::UnknownParameter, *span, format!("the template has no parameter `{name}`"))

@@ -1,13 +1,12 @@
 //! Properties against their schema, at every depth.
 
-use indexmap::IndexMap;
-
 use super::constraints;
 use super::findings::{Findings, Weight, suggest};
 use super::node::{Content, Node, Origin};
 use crate::diagnostics::{Code, Diagnostic, Severity, Span, nearest};
 use crate::eval::python;
 use crate::hot::schema::{Properties, Property, Shape};
+use crate::maps::IndexMap;
 use crate::model::{Number, Value};
 
 /// Checks values, and converts them as Heat does. What is wrong becomes unknown, so that it is reported once.
@@ -42,7 +41,7 @@ impl<'a> Checker<'a> {
             return node.holding(Value::Unknown);
         };
         self.replace_old_spellings(schema, &mut given);
-        let mut result = IndexMap::new();
+        let mut result = IndexMap::default();
         for (name, property) in schema {
             let value = match (given.get(*name), &property.default) {
                 (Some(value), _) if !property.implemented => {
@@ -170,7 +169,7 @@ fn scalar(value: &Value, shape: &Shape) -> Option<Value> {
         (Shape::Integer | Shape::Number, Value::Null) => Some(Value::from(0)),
         (Shape::Bool, Value::Null) => Some(Value::Bool(false)),
         (Shape::List(_), Value::Null) => Some(Value::List(Vec::new())),
-        (Shape::Map(_), Value::Null) => Some(Value::Map(IndexMap::new())),
+        (Shape::Map(_), Value::Null) => Some(Value::Map(IndexMap::default())),
         (Shape::Text, Value::Text(_) | Value::Bool(_) | Value::Number(Number::Integer(_))) => {
             Some(Value::Text(python::text(value)))
         }

@@ -1,9 +1,6 @@
 //! One template with one set of parameter values, and what its expressions can see.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
-
-use indexmap::IndexMap;
 
 use super::findings::{Findings, Weight};
 use super::nested::Checked;
@@ -11,6 +8,7 @@ use super::parameters;
 use crate::diagnostics::{Diagnostic, Severity, Span};
 use crate::eval::{self, Failure, Scope};
 use crate::hot::template::{Bundle, Template};
+use crate::maps::{HashMap, IndexMap};
 use crate::model::{Expr, HeatFunction, Value};
 
 pub type Values = IndexMap<String, Value>;
@@ -62,9 +60,9 @@ impl<'a> Stack<'a> {
             template,
             weight,
             parameters: parameters::with_defaults(template, given, weight, &run.findings),
-            conditions: HashMap::new(),
+            conditions: HashMap::default(),
             used_conditions: RefCell::default(),
-            built: HashMap::new(),
+            built: HashMap::default(),
         };
         let conditions = stack.settle_conditions();
         stack.check_resources();

@@ -1,11 +1,8 @@
 //! What stays in Heat so far, and why. It only grows, so the rounds end.
 
-use std::collections::HashMap;
-
-use indexmap::{IndexMap, IndexSet};
-
 use crate::diagnostics::Spanned;
 use crate::hot::template::{Bundle, Definition, Kind, Resource, Template, TemplateId};
+use crate::maps::{HashMap, IndexMap, IndexSet};
 
 /// A nested template, or `None` for the root.
 pub type Place = Option<TemplateId>;
@@ -52,7 +49,7 @@ impl Choice {
 
     /// The templates that still become modules, the root first.
     pub fn converted<'a>(&self, bundle: &'a Bundle) -> Vec<(Place, &'a Template)> {
-        let mut places = IndexSet::from([None]);
+        let mut places = IndexSet::from_iter([None]);
         let mut found = Vec::new();
         while let Some(place) = places.get_index(found.len()).copied() {
             let template = place.map_or(&bundle.root, |id| &bundle[id]);

@@ -1,7 +1,5 @@
 //! Adds to the choice all that cannot be parted from it.
 
-use indexmap::IndexSet;
-
 use super::choice::{Choice, Member, Part, Reason, innermost, nested_by};
 use super::order::Order;
 use super::reads::{self, REFERENCES, Read};
@@ -9,6 +7,7 @@ use super::roles;
 use super::trace::{self, Contents};
 use crate::diagnostics::Span;
 use crate::hot::template::{Bundle, Resource, Template};
+use crate::maps::IndexSet;
 use crate::model::{Expr, HeatFunction as Heat};
 
 const STACK_IDS: [&str; 2] = ["OS::stack_id", "AWS::StackId"];

@@ -1,7 +1,5 @@
 //! The values that cross the cut: into Heat as parameters, and out of it as outputs.
 
-use indexmap::{IndexMap, IndexSet};
-
 use super::nested::Nested;
 use super::reads::{self, REFERENCES, Read};
 use super::trace;
@@ -9,6 +7,7 @@ use crate::catalog::{self, Form};
 use crate::diagnostics::{Code, Diagnostic, Diagnostics};
 use crate::eval::python;
 use crate::hot::template::{Bundle, Kept, Output, Parameter, ParameterType, Template};
+use crate::maps::{IndexMap, IndexSet};
 use crate::model::{Expr, ExprKind, HeatFunction as Heat, Sensitivity, Type};
 
 const STACK_NAMES: [&str; 2] = ["OS::stack_name", "AWS::StackName"];
@@ -31,7 +30,7 @@ pub struct Outward<'a> {
 
 impl<'a> Outward<'a> {
     pub fn new(bundle: &'a Bundle, source: &'a Template, stack: &'a str) -> Self {
-        Self { bundle, source, stack, outputs: IndexMap::new() }
+        Self { bundle, source, stack, outputs: IndexMap::default() }
     }
 
     /// Leaves an output that only passes the value on.
@@ -90,7 +89,7 @@ pub struct Inward<'a> {
 
 impl<'a> Inward<'a> {
     pub fn new(bundle: &'a Bundle, source: &'a Template, nested: &'a Nested<'a>) -> Self {
-        Self { bundle, source, nested, added: IndexMap::new() }
+        Self { bundle, source, nested, added: IndexMap::default() }
     }
 
     /// Gives `kept` the parameters that it needs and no others. Returns the value of each, and which ones are new.
@@ -177,7 +176,7 @@ impl<'a> Inward<'a> {
         let exprs: Vec<Expr> = reads::of_template_mut(kept).into_iter().map(|expr| expr.clone()).collect();
         let read = reads::reads(&exprs, &[Heat::GetParam]);
         let computed = read.iter().find(|read| read.name.is_none());
-        let (mut names, mut values) = (IndexMap::<String, String>::new(), IndexMap::new());
+        let (mut names, mut values) = (IndexMap::<String, String>::default(), IndexMap::default());
         for (name, mut parameter) in std::mem::take(&mut kept.parameters) {
             if computed.is_none() && read.iter().all(|read| read.name != Some(&name)) {
                 continue;

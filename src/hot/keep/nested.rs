@@ -1,14 +1,13 @@
 //! The templates below a kept one. The provider sends files only for a registry, and mangles some, so each template
 //! gets a type's name and holds the text of the files that it reads.
 
-use indexmap::{IndexMap, IndexSet};
-
 use super::choice::{innermost, nested_by};
 use super::{reads, roles};
 use crate::diagnostics::{Code, Diagnostic, Diagnostics};
 use crate::hot::schema;
 use crate::hot::template::{Bundle, Definition, Kind, Parameter, Template, TemplateId};
 use crate::hot::write::{ENVIRONMENT_FILE, TEMPLATE_FILE};
+use crate::maps::{IndexMap, IndexSet};
 use crate::model::{Expr, ExprKind, Function, HeatFunction as Heat};
 
 /// The default of Heat's `max_nested_stack_depth`.
@@ -24,7 +23,7 @@ pub struct Nested<'a> {
 
 impl<'a> Nested<'a> {
     pub fn below(top: &Template, bundle: &'a Bundle, diagnostics: &mut Diagnostics) -> Self {
-        let mut nested = Self { bundle, types: IndexMap::new(), defaulted: Vec::new() };
+        let mut nested = Self { bundle, types: IndexMap::default(), defaulted: Vec::new() };
         let (mut next, mut done) = (Some(top), 0);
         while let Some(template) = next {
             for resource in template.resources.values() {
@@ -68,7 +67,7 @@ impl<'a> Nested<'a> {
     }
 
     fn warn_of_depth(&self, top: &Template, diagnostics: &mut Diagnostics) {
-        let mut depths = IndexMap::new();
+        let mut depths = IndexMap::default();
         let depth_of = |resource, depths: &IndexMap<TemplateId, usize>| {
             let below = nested_by(resource).and_then(|id| depths.get(&id)).map_or(0, |depth| depth + 1);
             resource.definitions().count() - 1 + below
@@ -103,7 +102,7 @@ impl<'a> Nested<'a> {
 
     /// The parameters that take their values from the source's `parameter_defaults`.
     pub fn environment_defaults(&self, diagnostics: &mut Diagnostics) -> IndexMap<String, Parameter> {
-        let mut found = IndexMap::<String, Parameter>::new();
+        let mut found = IndexMap::<String, Parameter>::default();
         for (name, parameter) in self.defaulted.iter().filter(|(_, own)| own.environment_default.is_some()) {
             let first = found.entry((*name).clone()).or_insert_with(|| (*parameter).clone());
             if first.kind != parameter.kind {
@@ -117,7 +116,7 @@ impl<'a> Nested<'a> {
 
     /// Each by the name of its type, with the name of its file as its path.
     pub fn templates(&self) -> IndexMap<String, Template> {
-        let mut taken = IndexSet::from([TEMPLATE_FILE.to_owned(), ENVIRONMENT_FILE.to_owned()]);
+        let mut taken = IndexSet::from_iter([TEMPLATE_FILE.to_owned(), ENVIRONMENT_FILE.to_owned()]);
         let detach = |(id, type_name): (&TemplateId, &String)| {
             let mut template = self.bundle[*id].clone();
             let stem =

@@ -1,6 +1,5 @@
 //! The order in which Heat builds a template's resources, with the dependencies that it adds by itself.
 
-use indexmap::IndexSet;
 use petgraph::Direction;
 use petgraph::algo::has_path_connecting;
 use petgraph::graphmap::DiGraphMap;
@@ -9,6 +8,7 @@ use super::choice::innermost;
 use super::reads::{self, REFERENCES};
 use super::roles;
 use crate::hot::template::{Resource, Template};
+use crate::maps::IndexSet;
 use crate::model::HeatFunction as Heat;
 
 /// An edge leads from a resource to one that it needs.

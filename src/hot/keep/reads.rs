@@ -1,10 +1,9 @@
 //! What the expressions of a template name.
 
-use indexmap::IndexSet;
-
 use super::choice::Member;
 use super::roles;
 use crate::hot::template::{Definition, Output, Resource, Template};
+use crate::maps::IndexSet;
 use crate::model::{Expr, ExprKind, HeatFunction as Heat};
 
 pub const REFERENCES: [Heat; 2] = [Heat::GetResource, Heat::GetAttr];
@@ -87,7 +86,7 @@ pub fn members(template: &Template) -> Vec<(Member, Vec<&Expr>)> {
 
 /// These, and those of every copyable resource that they reach.
 pub fn with_copies<'a>(template: &'a Template, mut exprs: Vec<&'a Expr>) -> Vec<&'a Expr> {
-    let (mut seen, mut done) = (IndexSet::new(), 0);
+    let (mut seen, mut done) = (IndexSet::default(), 0);
     while let Some(expr) = exprs.get(done).copied() {
         let fresh = names([expr], &REFERENCES).into_iter().filter(|name| seen.insert(*name));
         let copies = fresh.filter_map(|name| template.resources.get(name)).filter(|read| roles::is_copyable(read));

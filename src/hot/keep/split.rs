@@ -1,7 +1,5 @@
 //! Cuts each template that has a kept part in two: a template for Heat, and the rest with one resource in its place.
 
-use indexmap::{IndexMap, IndexSet};
-
 use super::choice::{Choice, Member, Part};
 use super::crossing::{Inward, Outward};
 use super::nested::Nested;
@@ -10,6 +8,7 @@ use super::reads::{self, REFERENCES};
 use super::{roles, trace};
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Span, Spanned};
 use crate::hot::template::{Bundle, Definition, Kept, Kind, Output, Resource, Template};
+use crate::maps::{IndexMap, IndexSet};
 use crate::model::{Expr, ExprKind, HeatFunction as Heat, Sensitivity};
 
 pub fn split(bundle: &Bundle, choice: &Choice, diagnostics: &mut Diagnostics) -> Bundle {

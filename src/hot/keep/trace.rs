@@ -1,13 +1,10 @@
 //! Follows values to where they come from, through nested templates.
 
-use std::collections::{HashMap, HashSet};
-
-use indexmap::IndexSet;
-
 use super::choice::{innermost, nested_by};
 use super::reads::{self, REFERENCES, Read};
 use super::roles;
 use crate::hot::template::{Bundle, Definition, Parameter, Resource, Template, TemplateId};
+use crate::maps::{HashMap, HashSet, IndexSet};
 use crate::model::{Expr, HeatFunction as Heat, Sensitivity};
 
 enum Origin<'a> {
@@ -37,7 +34,7 @@ pub fn sensitivity(bundle: &Bundle, template: &Template, expr: &Expr) -> Sensiti
 /// It errs towards yes: a template's parameter counts as all that is passed to it on the way.
 fn comes_from<'a>(bundle: &'a Bundle, template: &'a Template, expr: &'a Expr, test: impl Fn(Origin) -> bool) -> bool {
     let mut pending = vec![(template, expr, Vec::<(&Template, &Definition)>::new())];
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     while let Some((template, expr, callers)) = pending.pop() {
         if !seen.insert((std::ptr::from_ref(expr), callers.last().map(|(_, call)| std::ptr::from_ref(*call)))) {
             continue;

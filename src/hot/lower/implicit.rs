@@ -1,14 +1,14 @@
 //! The dependencies that Heat adds by itself, and that no reference shows.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
 
-use indexmap::IndexMap;
 use petgraph::algo::{DfsSpace, has_path_connecting, kosaraju_scc};
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use crate::catalog::neutron::{FLOATING_IP, FLOATING_IP_ASSOCIATION, PORT_FORWARDING, ROUTER_INTERFACE, ROUTER_ROUTE};
 use crate::catalog::nova::SERVER;
 use crate::catalog::objects::{NETWORK, PORT, ROUTER, SUBNET};
+use crate::maps::{HashMap, HashSet, IndexMap};
 use crate::model::{BodyItem, Expr, ExprKind, Item, Mode, Module, Reference, Repetition, Resource};
 
 /// What an expression that gives an object comes down to. Two that share an origin may give the same object.
@@ -114,7 +114,7 @@ impl<'a> Survey<'a> {
         let mut survey = Self {
             by_reference: items.iter().chain(lookups).filter_map(|item| Some((item.reference()?, item))).collect(),
             lookups: lookups.iter().filter_map(Item::reference).collect(),
-            subnets: HashMap::new(),
+            subnets: HashMap::default(),
             has_repeated_subnet: of_type(SUBNET.resource)
                 .any(|(_, subnet)| subnet.address.mode == Mode::Managed && subnet.repetition != Repetition::Once),
             passed_on: calls.flat_map(Item::expressions).flat_map(Expr::references).collect(),
@@ -136,7 +136,7 @@ impl<'a> Survey<'a> {
             // Heat adds nothing here, and gets away with it because a nested stack is slow to start.
             Item::Call(call) => {
                 let mut awaited = self.subnets_of(&self.origins(call.arguments.iter().map(|argument| &argument.value)));
-                if call.module.as_ref().is_some_and(|module| self.binds_floating_ip(module, &mut HashSet::new())) {
+                if call.module.as_ref().is_some_and(|module| self.binds_floating_ip(module, &mut HashSet::default())) {
                     awaited.extend(self.interfaces.iter().map(|(place, _)| place));
                 }
                 return awaited;
@@ -176,7 +176,7 @@ impl<'a> Survey<'a> {
         let Item::Resource(port) = item else { return None };
         port.body.blocks("fixed_ip").find(|block| block.body.get("subnet_id").is_none())?;
         let network = self.built_network(port)?;
-        let [subnet] = self.subnets_of(&Origins::from([Origin::Named(network.clone())]))[..] else { return None };
+        let [subnet] = self.subnets_of(&Origins::from_iter([Origin::Named(network.clone())]))[..] else { return None };
         let may_have_more = self.has_repeated_subnet || self.passed_on.contains(&network);
         (port.address.type_name == PORT.resource && !may_have_more).then_some(subnet)
     }
@@ -227,9 +227,9 @@ impl<'a> Survey<'a> {
     }
 
     fn origins<'e>(&self, exprs: impl IntoIterator<Item = &'e Expr>) -> Origins {
-        let mut found = Origins::new();
+        let mut found = Origins::default();
         let mut pending: Vec<&Expr> = exprs.into_iter().collect();
-        let mut followed = HashSet::new();
+        let mut followed = HashSet::default();
         while let Some(expr) = pending.pop() {
             match &expr.kind {
                 ExprKind::Text(text) if !text.is_empty() => drop(found.insert(Origin::Literal(text.clone()))),

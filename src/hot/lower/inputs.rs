@@ -1,7 +1,5 @@
 //! A module's inputs: one for each parameter, and those that carry what Heat passes to a stack by itself.
 
-use indexmap::IndexMap;
-
 use super::functions;
 use super::interface::{Scenario, Usage};
 use super::name_or_id::Wanted;
@@ -9,6 +7,7 @@ use crate::catalog::Object;
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Span};
 use crate::hot::template::{Bundle, Parameter, ParameterType, Template};
 use crate::lowering::names::{Names, legal};
+use crate::maps::IndexMap;
 use crate::model::{Check, Comments, Expr, Input, Module, Reference, Sensitivity, Type, Value};
 
 /// Also tells, on the way back to HOT, that the input stands for the name of the stack.
@@ -68,7 +67,7 @@ impl Inputs {
     pub fn declare(template: &Template, usage: &Usage, diagnostics: &mut Diagnostics) -> Self {
         let mut names = Names::for_inputs();
         let claimed = names.claim_all(template.parameters.keys(), "value");
-        let mut declared = IndexMap::new();
+        let mut declared = IndexMap::default();
         for ((name, parameter), legal) in template.parameters.iter().zip(claimed.values()) {
             if legal != name {
                 let cause = format!("Terraform does not allow a variable named `{name}`, so it is `{legal}`");

@@ -1,13 +1,11 @@
 //! What passes between a module and its callers while they are lowered.
 
-use std::collections::HashMap;
 use std::rc::Rc;
-
-use indexmap::{IndexMap, IndexSet};
 
 use super::inputs::Supplied;
 use crate::diagnostics::{Diagnostic, Diagnostics, StandIn};
 use crate::hot::template::TemplateId;
+use crate::maps::{HashMap, IndexMap, IndexSet};
 use crate::model::{Module, ModuleCall, Reference, Type, Value};
 
 /// More ways of running one module than this are not told apart. Its validations still guard the others.

@@ -1,12 +1,11 @@
 //! What is known of a module's values before it runs, from defaults and given values. It decides between a note and a
 //! loss, and between two faithful forms. It never puts a value into the result.
 
-use std::collections::{HashMap, HashSet};
-
 use super::frame::Frame;
 use super::inputs::Inputs;
 use super::interface::Usage;
 use crate::eval;
+use crate::maps::{HashMap, HashSet};
 use crate::model::{Expr, Reference, Value};
 
 #[derive(Debug, Default)]
@@ -42,7 +41,7 @@ impl Known {
         };
         Self {
             scenarios: usage.scenarios.iter().map(values).collect(),
-            locals: HashMap::new(),
+            locals: HashMap::default(),
             shared: Vec::new(),
             late: usage.late.iter().filter_map(|name| inputs.reference(name)).collect(),
         }

@@ -1,11 +1,10 @@
 //! What served only the parts that a stand-in leaves out: its locals go, and its variables say that they do nothing.
 
-use std::collections::HashSet;
-
 use super::order::named_by;
 use super::resource::Subject;
 use super::scope::Scope;
 use super::{scaling, services};
+use crate::maps::HashSet;
 use crate::model::{Expr, HeatFunction, Item, Module, Reference};
 
 const NO_EFFECT: &str = "This has no effect: what it set under Heat is left out.";
@@ -17,7 +16,7 @@ impl Leftovers {
     pub fn of(scope: &Scope) -> Self {
         let has_stand_in = |ty: &str| services::by_stand_in(ty).is_some() || scaling::becomes(ty).is_some();
         let is_lowered = |name| scope.handles.get(name).is_some_and(|it| !matches!(it.subject, Subject::Missing));
-        let mut found = HashSet::new();
+        let mut found = HashSet::default();
         for (name, resource) in &scope.template.resources {
             if !resource.definition.builtin_name().is_some_and(has_stand_in) || !is_lowered(name) {
                 continue;

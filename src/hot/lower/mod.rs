@@ -31,11 +31,10 @@ mod services;
 mod table;
 mod ties;
 
-use std::collections::HashSet;
-
 use super::template::Bundle;
 use crate::diagnostics::{Diagnostics, Span, StandIn};
 pub use crate::lowering::StackName;
+use crate::maps::HashSet;
 use crate::model::{GivenValue, Stack, Value};
 pub use expression::NEW_STACK_ID;
 pub use inputs::STACK_NAME_DESCRIPTION;

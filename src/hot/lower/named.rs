@@ -1,9 +1,8 @@
 //! The resources that a template always builds under a name of its author's.
 
-use std::collections::HashMap;
-
 use crate::catalog::{self, Object};
 use crate::hot::template::{Kind, Template};
+use crate::maps::HashMap;
 use crate::model::Expr;
 
 /// Their places in the template, by the provider's type and the name. A computed name is `None`.
@@ -11,7 +10,7 @@ pub struct Named<'a>(HashMap<(&'static str, Option<&'a str>), Vec<usize>>);
 
 impl<'a> Named<'a> {
     pub fn of(template: &'a Template) -> Self {
-        let mut named = HashMap::<_, Vec<_>>::new();
+        let mut named = HashMap::<_, Vec<_>>::default();
         for (place, resource) in template.resources.values().enumerate() {
             if let Some(name) = resource.definition.properties.entry("name")
                 && resource.condition.is_none()

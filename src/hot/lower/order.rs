@@ -1,12 +1,10 @@
 //! The order of lowering: each declaration after those that it names.
 
-use std::collections::{HashMap, HashSet};
-
-use indexmap::{IndexMap, IndexSet};
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::services;
 use crate::hot::template::{Condition, Resource, Template};
+use crate::maps::{HashMap, HashSet, IndexMap, IndexSet};
 use crate::model::{Expr, ExprKind, HeatFunction};
 
 /// The literal first arguments of these functions, wherever they stand in `expr`.
@@ -42,7 +40,7 @@ pub struct Needs<'a> {
 impl<'a> Needs<'a> {
     pub fn in_heat(template: &'a Template) -> Self {
         let needs = template.resources.iter().map(|(name, resource)| (name.as_str(), prerequisites(resource)));
-        Self { template, needs: needs.collect(), hosts: HashMap::new() }
+        Self { template, needs: needs.collect(), hosts: HashMap::default() }
     }
 
     pub fn of(&self, name: &str) -> impl Iterator<Item = &'a str> {
@@ -62,7 +60,7 @@ impl<'a> Needs<'a> {
 
     /// Whether `user` is `needed` or comes after it.
     pub fn reaches(&self, user: &str, needed: &str) -> bool {
-        let (mut pending, mut seen) = (vec![user], HashSet::new());
+        let (mut pending, mut seen) = (vec![user], HashSet::default());
         while let Some(next) = pending.pop() {
             if seen.insert(next) {
                 pending.extend(self.lowered_before(next));

@@ -1,7 +1,5 @@
 //! A module's outputs: the template's own, and those through which a caller reaches inside.
 
-use indexmap::IndexMap;
-
 use super::frame::Frame;
 use super::instances::Instances;
 use super::interface::{OutputPort, Usage};
@@ -9,6 +7,7 @@ use super::scope::Scope;
 use crate::diagnostics::{Code, Diagnostic, Severity, Span, StandIn};
 use crate::hot::template;
 use crate::lowering::names::Names;
+use crate::maps::IndexMap;
 use crate::model::{Comments, Expr, ExprKind, Function, HeatFunction, Output, Type, Value};
 
 type Reaches = Vec<(Vec<Value>, OutputPort)>;
@@ -17,7 +16,7 @@ impl Scope<'_> {
     pub fn lower_outputs(&mut self, usage: &Usage) -> (Vec<Output>, IndexMap<String, OutputPort>, Reaches) {
         let mut names = Names::default();
         let claimed = names.claim_all(self.template.outputs.keys(), "output");
-        let (mut outputs, mut ports, mut reaches) = (Vec::new(), IndexMap::new(), Vec::new());
+        let (mut outputs, mut ports, mut reaches) = (Vec::new(), IndexMap::default(), Vec::new());
         for ((name, source), legal) in self.template.outputs.iter().zip(claimed.values()) {
             if legal != name && self.is_root() {
                 let cause = format!("Terraform does not allow an output named `{name}`, so it is `{legal}`");

@@ -1,15 +1,12 @@
 //! Hands out a resource's properties one by one, and reports those that nobody took.
 
-use std::collections::HashSet;
-
-use indexmap::IndexMap;
-
 use super::coerce::fits;
 use super::expression::fill_in;
 use super::functions::{self, Context};
 use super::scope::Scope;
 use crate::diagnostics::{Code, Diagnostic, Span, StandIn};
 use crate::hot::schema::{self, Shape};
+use crate::maps::{HashSet, IndexMap};
 use crate::model::{Comments, Entry, Expr, ExprKind, For, Function, HeatFunction, Type, Value};
 
 /// A value is lowered as late as possible, since its written form shows its structure best.
@@ -113,12 +110,12 @@ impl Properties {
                         } else {
                             scope.share(&format!("{}_settings", scope.frame.label), map)
                         };
-                        return Self { source: Source::Computed { map, taken: HashSet::new() }, schema };
+                        return Self { source: Source::Computed { map, taken: HashSet::default() }, schema };
                     }
                 }
             }
         };
-        let mut given = IndexMap::new();
+        let mut given = IndexMap::default();
         for Entry { key, value } in entries {
             let spelt = key.as_text().unwrap_or_default();
             let name = schema.and_then(|schema| schema.get(spelt)?.replaced_by).unwrap_or(spelt).to_owned();
@@ -231,7 +228,7 @@ impl Properties {
 
     /// Takes all that is left, for a resource whose properties another one reads.
     pub fn take_all(&mut self) {
-        self.source = Source::Entries(IndexMap::new());
+        self.source = Source::Entries(IndexMap::default());
     }
 
     /// Reports each property that was not taken and that asks for something.

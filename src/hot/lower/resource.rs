@@ -3,8 +3,6 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
-use indexmap::IndexSet;
-
 use super::frame::Frame;
 use super::instances::Instances;
 use super::interface::{Callee, Inexact};
@@ -16,6 +14,7 @@ use crate::catalog::{self, Mapping};
 use crate::diagnostics::{Code, Diagnostic, Span, StandIn};
 use crate::hot::schema::{self, ResourceType};
 use crate::hot::template::{self, Definition, Kind, TemplateId};
+use crate::maps::IndexSet;
 use crate::model::{Expr, Function, Gap, Item, Mode, Outline, Reference, Resource, Value};
 
 /// How the rest of the module refers to a lowered resource.

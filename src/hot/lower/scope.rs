@@ -1,9 +1,6 @@
 //! The state of one module while it is lowered, and the order of the work.
 
-use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
-
-use indexmap::IndexMap;
 
 use super::frame::{Frame, Loop};
 use super::inputs::Inputs;
@@ -18,6 +15,7 @@ use super::{functions, implicit, instances, order};
 use crate::diagnostics::{Code, Diagnostic, Span, StandIn};
 use crate::hot::template::{Bundle, Template};
 use crate::lowering::names::Names;
+use crate::maps::{HashMap, HashSet, IndexMap};
 use crate::model::{Check, Comments, Expr, ExprKind, Function, Item, Local, Module, Reference, Type, Value};
 
 /// A folded description arrives as one line, however long.
@@ -65,8 +63,8 @@ impl<'a> Scope<'a> {
             named: Named::of(template),
             needs: Needs::in_heat(template),
             deployments: Default::default(),
-            handles: HashMap::new(),
-            lowered: HashMap::new(),
+            handles: HashMap::default(),
+            lowered: HashMap::default(),
             items: Vec::new(),
             lookups: Vec::new(),
             frame: Frame::new("", "", Span::NONE),
@@ -109,7 +107,7 @@ impl<'a> Scope<'a> {
     }
 
     fn lower_conditions(&mut self) -> Vec<Item> {
-        let mut locals = IndexMap::new();
+        let mut locals = IndexMap::default();
         for (name, condition) in order::conditions(self.template) {
             let Some(local) = self.conditions.get(name).cloned() else { continue };
             self.enter(Frame::new(name, &local, condition.span));

@@ -10,6 +10,7 @@ use super::properties::{Given, Operand, Properties};
 use super::scope::Scope;
 use crate::hot::schema::{self, Shape};
 use crate::hot::template::ParameterType;
+use crate::maps::IndexMap;
 use crate::model::{
     Block, Body, BodyItem, Comments, Dynamic, Expr, ExprKind, Field, For, Function, HeatFunction, Presence, Reference,
     Type, Value,
@@ -227,7 +228,7 @@ impl Scope<'_> {
             };
             (is_scalar && property.replaced_by.is_none()).then(|| ((*name).to_owned(), field))
         };
-        let fields: Rc<indexmap::IndexMap<_, _>> = Rc::new(given.fields()?.iter().map(field).collect::<Option<_>>()?);
+        let fields: Rc<IndexMap<_, _>> = Rc::new(given.fields()?.iter().map(field).collect::<Option<_>>()?);
         let is_list = |value: &Value| matches!(value, Value::List(_) | Value::Unknown);
         let fits =
             self.known_values(&input).iter().chain(parameter.default.iter().map(|default| &default.value)).all(is_list);

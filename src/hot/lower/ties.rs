@@ -1,10 +1,9 @@
 //! Keeps the references from and to the resources that became gaps.
 
-use std::collections::{HashMap, HashSet};
-
 use super::scope::Scope;
 use crate::diagnostics::Span;
 use crate::hot::template::Resource;
+use crate::maps::{HashMap, HashSet};
 use crate::model::{Expr, ExprKind, HeatFunction, Item, Need, Party, Tie};
 
 /// A place that names a resource.
@@ -65,7 +64,7 @@ impl Scope<'_> {
     /// A resource that became nothing passes on what it names.
     fn ties<'n>(&'n self, mut pending: Vec<Naming<'n>>) -> Vec<Tie> {
         let mut ties = Vec::new();
-        let mut passed = HashSet::new();
+        let mut passed = HashSet::default();
         while let Some(Naming { name, need, span }) = pending.pop() {
             let parties = self.parties(name);
             if parties.is_empty() && passed.insert((name, need)) {

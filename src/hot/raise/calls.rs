@@ -1,9 +1,6 @@
 //! A module as a nested template, and its call as a resource of that type.
 
-use std::collections::HashMap;
 use std::rc::Rc;
-
-use indexmap::IndexMap;
 
 use super::functions;
 use super::inputs::{Arguments, Shape, is_stack_name};
@@ -14,6 +11,7 @@ use super::template::{self, Stage};
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Spanned};
 use crate::hot::template::{Definition, Kind, Template, TemplateId};
 use crate::hot::write::{ENVIRONMENT_FILE, TEMPLATE_FILE};
+use crate::maps::{HashMap, IndexMap};
 use crate::model::{Entry, Expr, ExprKind, Input, Item, Module, ModuleCall, Reference, Stack, Type, Value};
 use crate::raising::Raising;
 use crate::raising::untyped;
@@ -161,7 +159,7 @@ impl Scope<'_, '_> {
 
     /// What the call tells its module.
     pub fn arguments(&self, call: &ModuleCall, module: &Module) -> Arguments {
-        let (mut values, mut shape) = (HashMap::new(), Shape::default());
+        let (mut values, mut shape) = (HashMap::default(), Shape::default());
         for input in &module.inputs {
             let Some(argument) = call.arguments.iter().find(|argument| argument.name == input.name) else { continue };
             let (name, ty) = (&input.name, argument.value.ty());

@@ -1,11 +1,10 @@
 //! The resources of which fixed inputs leave no instance. No parameter of the result brings them back.
 
-use std::collections::HashSet;
-
 use super::functions::Context;
 use super::names::label;
 use super::scope::Scope;
 use crate::diagnostics::{Code, Diagnostic, Span, StandIn};
+use crate::maps::HashSet;
 use crate::model::{Item, Mode, Module, Repetition};
 use crate::raising::Raising;
 

@@ -1,12 +1,11 @@
 //! A module's inputs as parameters.
 
-use indexmap::IndexMap;
-
 use super::functions::{self, Context};
 use super::scope::{Scope, get_param};
 use crate::diagnostics::Span;
 use crate::hot::lower::STACK_NAME_DESCRIPTION;
 use crate::hot::template::{Constraint, Parameter, Rule};
+use crate::maps::IndexMap;
 use crate::model::{Expr, Input, Module, Type, Value};
 pub use crate::raising::inputs::{Arguments, Inputs, Shape, can_be_constrained};
 
@@ -32,7 +31,7 @@ pub fn of(module: &Module, arguments: &Arguments, fixed: IndexMap<String, (Value
 
 impl Scope<'_, '_> {
     pub fn parameters(&mut self) -> IndexMap<String, Parameter> {
-        let mut parameters = IndexMap::new();
+        let mut parameters = IndexMap::default();
         for (name, input) in self.inputs.declared.clone() {
             self.span = input.span;
             let mut parameter = functions::parameter(&input, &mut |found| self.report(found));

@@ -3,8 +3,6 @@
 //! Heat fills a member's index in as text, after all functions have run. A member that computes anything from its
 //! index therefore gets a template of its own, which takes the index, and all else that it reads, as parameters.
 
-use indexmap::IndexMap;
-
 use super::configs::document;
 use super::flatten::change_all;
 use super::lookup::{chain, follow};
@@ -12,6 +10,7 @@ use super::names::label;
 use super::scope::{Scope, unused};
 use super::template::Stage;
 use crate::diagnostics::Span;
+use crate::maps::IndexMap;
 use crate::model::{
     Argument, Expr, ExprKind, For, Function, HeatFunction, Input, Item, Module, ModuleCall, Output, Reference,
     Repetition, Sensitivity, Type, Value,
@@ -76,7 +75,7 @@ impl Scope<'_, '_> {
             };
             let name = unused(label(&group), is_taken);
             let new = Reference::Module(name.clone());
-            let mut outputs = IndexMap::new();
+            let mut outputs = IndexMap::default();
             for expr in module.expressions_mut() {
                 *expr = through_outputs(expr.clone(), &old, &new, &mut outputs);
             }

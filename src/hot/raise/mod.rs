@@ -29,10 +29,9 @@ mod template;
 mod told;
 mod workstation;
 
-use indexmap::{IndexMap, IndexSet};
-
 use super::template::Bundle;
 use crate::diagnostics::{Diagnostic, Diagnostics, Span, Spanned};
+use crate::maps::{IndexMap, IndexSet};
 use crate::model::Stack;
 use crate::raising::{collections, simplify};
 use calls::Library;

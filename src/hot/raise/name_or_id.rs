@@ -1,8 +1,6 @@
 //! Heat finds most objects by name or by id itself. Where it does, a look-up gives way to what it looks for, and a
 //! pair of arguments such as `image_id` and `image_name` to one value.
 
-use std::collections::HashMap;
-
 use super::collections::each;
 use super::functions::Context;
 use super::lookup::{AUTH_SCOPE, Lookup, chain};
@@ -14,6 +12,7 @@ use crate::catalog::nova::SERVER;
 use crate::catalog::objects::{FLAVOR, IMAGE, NETWORK, PORT, PROJECT, SECURITY_GROUP, SUBNET, USER};
 use crate::catalog::{Conversion, IdForm, Object, Property, Target, cinder, designate, keystone, octavia};
 use crate::diagnostics::{Code, Diagnostic, StandIn};
+use crate::maps::HashMap;
 use crate::model::{
     BodyItem, Expr, ExprKind, Function, Input, Item, Module, Reference, Repetition, Resource, Type, Value,
 };
@@ -323,7 +322,7 @@ impl Finder<'_, '_, '_> {
 /// Gives the inputs that the module uses only in such places, for which its callers need no look-up either.
 pub fn resolve(scope: &mut Scope, module: &mut Module) -> HashMap<String, Takes> {
     let uses: Uses = scope.callees.iter().map(|(call, callee)| (call.clone(), callee.interface.uses.clone())).collect();
-    let mut named = Named::new();
+    let mut named = Named::default();
     for item in &mut module.items {
         let Item::Resource(resource) = item else { continue };
         if resource.address.type_name == SERVER {
@@ -346,7 +345,7 @@ pub fn resolve(scope: &mut Scope, module: &mut Module) -> HashMap<String, Takes>
             Takes::FloatingIp => value,
         });
     }
-    let passed_on = if finder.scope.inputs.is_root { HashMap::new() } else { only_in_places(module, &uses) };
+    let passed_on = if finder.scope.inputs.is_root { HashMap::default() } else { only_in_places(module, &uses) };
     for item in &mut module.items {
         finder.scope.span = item.span();
         visit(item, &uses, &mut |value, takes| match takes {
@@ -358,7 +357,7 @@ pub fn resolve(scope: &mut Scope, module: &mut Module) -> HashMap<String, Takes>
 }
 
 fn only_in_places(module: &Module, uses: &Uses) -> HashMap<String, Takes> {
-    let (mut rest, mut found) = (module.clone(), HashMap::new());
+    let (mut rest, mut found) = (module.clone(), HashMap::default());
     for item in &mut rest.items {
         visit(item, uses, &mut |value, takes| {
             leaves(value, &mut |leaf| match leaf.as_reference() {

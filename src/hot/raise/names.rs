@@ -1,21 +1,20 @@
 //! The names of a template's resources, and the names that Heat makes up for what they build.
 
-use std::collections::{HashMap, HashSet};
-
 use super::inputs::stack_name;
 use super::scope::unused;
+use crate::maps::{HashMap, HashSet};
 use crate::model::{Expr, ExprKind, Function, Item, Reference};
 
 /// Terraform's labels are unique only within a type, so one that several share gets its type's noun. Heat lets no
 /// resource have a parameter's name either.
 pub fn resource_names(items: &[Item], is_parameter: impl Fn(&str) -> bool) -> HashMap<Reference, String> {
-    let mut uses: HashMap<&str, usize> = HashMap::new();
+    let mut uses: HashMap<&str, usize> = HashMap::default();
     items.iter().for_each(|item| *uses.entry(label(item)).or_default() += 1);
     let is_shared = |item: &&Item| is_parameter(label(item)) || uses.get(label(item)).is_some_and(|uses| *uses > 1);
     let (shared, unique): (Vec<&Item>, Vec<&Item>) = items.iter().partition(is_shared);
     let wanted = unique.into_iter().map(|item| (item, label(item).to_owned()));
     let wanted = wanted.chain(shared.into_iter().map(|item| (item, format!("{}_{}", label(item), noun(item)))));
-    let (mut names, mut taken) = (HashMap::new(), HashSet::new());
+    let (mut names, mut taken) = (HashMap::default(), HashSet::default());
     for (item, wanted) in wanted {
         let name = unused(&wanted, |name| taken.contains(name) || is_parameter(name));
         taken.insert(name.clone());

@@ -1,12 +1,11 @@
 //! `depends_on`: what a resource must wait for, and neither a reference nor Heat itself sees to.
 
-use indexmap::IndexSet;
-
 use super::collections::items;
 use super::scope::Scope;
 use crate::catalog::nova::SERVER;
 use crate::catalog::objects::{PORT, SUBNET};
 use crate::diagnostics::Spanned;
+use crate::maps::IndexSet;
 use crate::model::{Expr, ExprKind, HeatFunction, Item, Reference, Repetition, Resource};
 
 /// Makes whatever waits for `old` wait for `new` instead.

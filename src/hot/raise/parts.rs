@@ -1,7 +1,5 @@
 //! Moves each resource that is an item of a list in Heat into the resource that has the list.
 
-use std::collections::{HashMap, HashSet};
-
 use super::collections::{bind, joined};
 use super::fields::flag;
 use super::flatten::{arguments_of, needs, repeated};
@@ -11,6 +9,7 @@ use super::simplify::{amount, simplify};
 use crate::catalog::neutron::{SECURITY_GROUP_RULE, SUBNET_ROUTE};
 use crate::catalog::objects::{FLAVOR, IMAGE, PORT, SECURITY_GROUP, SUBNET, USER};
 use crate::catalog::{cinder, glance, keystone, manila, nova};
+use crate::maps::{HashMap, HashSet};
 use crate::model::{Address, Expr, ExprKind, For, Function, Item, Module, Reference, Repetition, Resource};
 
 struct Part {
@@ -63,7 +62,7 @@ pub fn absorb(module: &mut Module) {
         unread_parts.filter(|own| !read.contains(own)).filter_map(|own| find(&resources, &own)).collect();
     // Of two groups that name each other only one can hold its rule, and a rule for any protocol has no other place.
     candidates.sort_by_key(|rule| rule.body.get("protocol").is_some() || rule.body.get("remote_group_id").is_none());
-    let mut joins: HashMap<Reference, (&Part, Reference, Expr)> = HashMap::new();
+    let mut joins: HashMap<Reference, (&Part, Reference, Expr)> = HashMap::default();
     let mut graph: HashMap<Reference, Vec<Reference>> =
         module.items.iter().filter_map(|item| Some((item.reference()?, needs(item).cloned().collect()))).collect();
     for resource in candidates {
@@ -110,7 +109,7 @@ fn is_sibling(other: &Reference, resource: &Resource, part: &Part, resources: &R
 }
 
 fn reaches(graph: &HashMap<Reference, Vec<Reference>>, from: &[Reference], target: &Reference) -> bool {
-    let (mut pending, mut seen): (Vec<&Reference>, _) = (from.iter().collect(), HashSet::new());
+    let (mut pending, mut seen): (Vec<&Reference>, _) = (from.iter().collect(), HashSet::default());
     while let Some(next) = pending.pop() {
         if next == target {
             return true;

@@ -1,9 +1,6 @@
 //! What is known while one module becomes one template.
 
-use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
-
-use indexmap::IndexMap;
 
 use super::calls::{Callee, Library};
 use super::functions::{self, Context};
@@ -11,6 +8,7 @@ use super::inputs::Inputs;
 use super::simplify::constant;
 use crate::diagnostics::{Diagnostic, Diagnostics, Span};
 use crate::hot::template;
+use crate::maps::{HashMap, HashSet, IndexMap};
 use crate::model::{Address, Expr, ExprKind, HeatFunction, Input, Item, Local, Mode, Reference, Resource, Type, Value};
 use crate::raising::Raising;
 pub use crate::raising::unused;
@@ -66,10 +64,10 @@ impl<'a, 'stack> Scope<'a, 'stack> {
             library,
             inputs,
             locals: Vec::new(),
-            items: IndexMap::new(),
-            names: HashMap::new(),
-            callees: HashMap::new(),
-            read: HashSet::new(),
+            items: IndexMap::default(),
+            names: HashMap::default(),
+            callees: HashMap::default(),
+            read: HashSet::default(),
             added: Vec::new(),
             name: String::new(),
             span: Span::NONE,

@@ -1,10 +1,7 @@
 //! One module as one template: the order of the passes, and the sections that they fill.
 
-use std::collections::HashSet;
 use std::path::PathBuf;
 use std::rc::Rc;
-
-use indexmap::IndexMap;
 
 use super::calls::{Callee, Interface, Library, OutputPort};
 use super::collections::bind;
@@ -19,6 +16,7 @@ use super::{handling, name_or_id, parts, services};
 use crate::diagnostics::{Code, Span, Spanned, StandIn};
 use crate::hot::schema;
 use crate::hot::template::{Condition, Definition, Kind, Output, Resource, Template, Version};
+use crate::maps::{HashSet, IndexMap};
 use crate::model::{
     self, Comments, Expr, ExprKind, HeatFunction, Item, Module, Reference, Repetition, Sensitivity, Type,
 };
@@ -35,7 +33,7 @@ pub enum Stage {
 }
 
 pub fn raise(library: &mut Library, mut module: Module, arguments: &Arguments, stage: &Stage) -> (Template, Interface) {
-    let mut fixed = IndexMap::new();
+    let mut fixed = IndexMap::default();
     loop {
         let mark = library.mark();
         let known = fixed.len();
@@ -117,12 +115,12 @@ impl Scope<'_, '_> {
         let (comments, description) = heading(opening_comments(&module));
         let items = self.take_items(module.items);
 
-        let mut resources = IndexMap::with_capacity(items.len());
+        let mut resources = IndexMap::with_capacity_and_hasher(items.len(), Default::default());
         for item in &items {
             let resource = self.item(item);
             resources.extend(self.new_resources().chain([(self.name.clone(), resource)]));
         }
-        let mut outputs = IndexMap::new();
+        let mut outputs = IndexMap::default();
         for output in &module.outputs {
             let (written, port) = self.output(output);
             outputs.insert(output.name.clone(), written);
@@ -137,8 +135,8 @@ impl Scope<'_, '_> {
             comments,
             description,
             parameter_groups: Vec::new(),
-            parameters: IndexMap::new(),
-            conditions: IndexMap::new(),
+            parameters: IndexMap::default(),
+            conditions: IndexMap::default(),
             resources,
             outputs,
         };
@@ -266,7 +264,7 @@ impl Scope<'_, '_> {
             ExprKind::Heat(HeatFunction::If, arguments) => arguments.first(),
             _ => None,
         }));
-        let mut named = IndexMap::new();
+        let mut named = IndexMap::default();
         for local in std::mem::take(&mut self.locals).into_iter().filter(|local| local.value.ty() == Type::Bool) {
             let mark = self.library.mark();
             let value = self.resolved_condition(&local.value);

@@ -1,10 +1,9 @@
 //! Mistakes that Heat sees only with some values, because it skips whatever a condition switches off.
 
-use indexmap::IndexMap;
-
 use crate::diagnostics::{Diagnostic, Diagnostics, Severity, Span, Spanned};
 use crate::eval::{self, Failure, Scope};
 use crate::hot::template::Template;
+use crate::maps::IndexMap;
 use crate::model::{Expr, HeatFunction, Value};
 
 /// A condition that lies further than this from the parameters counts as unknown.
@@ -54,7 +53,7 @@ pub fn settle(
     if latent.is_empty() {
         return;
     }
-    let mut known = Known { template, given, conditions: IndexMap::new() };
+    let mut known = Known { template, given, conditions: IndexMap::default() };
     for _ in 0..MAX_CONDITION_CHAIN {
         let values = template.conditions.iter().map(|(name, condition)| (name.as_str(), known.value(&condition.value)));
         known.conditions = values.collect();

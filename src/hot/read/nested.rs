@@ -1,10 +1,7 @@
 //! The nested templates, each stored once for each way in which it resolves.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-
-use indexmap::IndexMap;
 
 use super::latent;
 use super::loader::{Loader, Location};
@@ -14,6 +11,7 @@ use super::sections::{self, Draft};
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Span};
 use crate::files::{Document, Files};
 use crate::hot::template::{Kind, Template, TemplateId};
+use crate::maps::{HashMap, IndexMap};
 use crate::yaml::Tree;
 
 /// Heat stops at 5 levels unless its operator allows more.
@@ -66,7 +64,7 @@ impl Library {
     pub fn new(root: &Path, files: &dyn Files) -> Self {
         let identity = files.read(root).map_or_else(|_| root.to_owned(), |file| file.identity);
         let chain = vec![Link { identity, path: root.to_owned(), named_at: Span::NONE }];
-        Self { templates: IndexMap::new(), trees: HashMap::new(), readings: HashMap::new(), chain }
+        Self { templates: IndexMap::default(), trees: HashMap::default(), readings: HashMap::default(), chain }
     }
 
     pub fn into_templates(self) -> Vec<Template> {

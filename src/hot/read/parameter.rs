@@ -45,7 +45,7 @@ impl Reader<'_, '_> {
         let written = shape::map(field, &owner, diagnostics);
         let kind = written.and_then(|map| shape::required(map, "type", &owner, field.key, diagnostics));
         let kind = kind.and_then(|kind| parameter_type(kind, diagnostics));
-        let empty = Map::new();
+        let empty = Map::default();
         let map = written.unwrap_or(&empty);
         version::only_keys(map, "a parameter", &KEYS, self.version, diagnostics);
         if let Some(tags) = map.get("tags") {

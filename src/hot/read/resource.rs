@@ -46,7 +46,7 @@ impl Reader<'_, '_> {
         let type_name = type_name.and_then(|field| {
             Some(Spanned::new(shape::text(field, "a resource's `type`", diagnostics)?.to_owned(), field.value.span))
         });
-        let empty = Map::new();
+        let empty = Map::default();
         let map = written.unwrap_or(&empty);
         version::only_keys(map, "a resource", &KEYS, self.version, diagnostics);
         let description = map.get("description").and_then(|field| shape::text(field, "`description`", diagnostics));

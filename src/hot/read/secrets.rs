@@ -1,11 +1,10 @@
 //! Finds the secrets in templates and environments, so that no message shows them.
 
-use std::collections::HashMap;
-
 use super::environment::{self, Environments};
 use super::parameter;
 use crate::diagnostics::{FileId, Sources, Span};
 use crate::hot::template::Bundle;
+use crate::maps::HashMap;
 use crate::model::Sensitivity;
 use crate::yaml::secrets::{conceal, conceal_line_ends};
 use crate::yaml::{Node, Tree};
@@ -31,7 +30,7 @@ pub fn conceal_unparsed_defaults(template: FileId, sources: &mut Sources) {
 
 /// A value stays visible only if its parameter is declared and nowhere hidden, since a misspelt name may be a secret's.
 pub fn conceal_given(environments: &Environments, bundle: Option<&Bundle>, sources: &mut Sources) {
-    let mut is_plain: HashMap<&str, bool> = HashMap::new();
+    let mut is_plain: HashMap<&str, bool> = HashMap::default();
     let templates = bundle.into_iter().flat_map(|bundle| bundle.nested.iter().chain([&bundle.root]));
     for (name, parameter) in templates.flat_map(|template| &template.parameters) {
         *is_plain.entry(name).or_insert(true) &= parameter.sensitivity == Sensitivity::Plain;

@@ -2,8 +2,6 @@
 
 use std::path::Path;
 
-use indexmap::IndexMap;
-
 use super::latent::{Guards, Latent, Owner};
 use super::loader::{Loader, Location};
 use super::nested::{Library, Use};
@@ -13,6 +11,7 @@ use super::{parameter, shape, version};
 use crate::diagnostics::{Code, Diagnostic, Span, nearest};
 use crate::hot::template::Version::{Icehouse, Newton};
 use crate::hot::template::{Condition, Output, Template, Version};
+use crate::maps::IndexMap;
 use crate::model::{Comments, Expr};
 use crate::yaml::{Field, Map, Node, Tree};
 
@@ -139,7 +138,7 @@ impl Reader<'_, '_> {
     ) -> IndexMap<String, T> {
         // Heat lets any section be empty but `conditions`.
         let found = map.get_full(name).filter(|(.., section)| shape::is_truthy(&section.value) || name == "conditions");
-        let Some((position, _, section)) = found else { return IndexMap::new() };
+        let Some((position, _, section)) = found else { return IndexMap::default() };
         let mut heading = if position == 0 { Comments::new() } else { section.comments.clone() };
         let entries = shape::map(section, &format!("`{name}`"), self.loader.diagnostics).into_iter().flatten();
         entries

@@ -1,14 +1,11 @@
 //! Merges the given values, and hands them to the parameters.
 
-use std::collections::HashMap;
-
-use indexmap::IndexMap;
-
 use super::environment::{Environment, Environments};
 use super::parameter_value;
 use super::{Audience, Request};
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Span, Spanned, nearest};
 use crate::hot::template::{Bundle, ParameterType, Template};
+use crate::maps::{HashMap, IndexMap};
 use crate::model::{Number, Value};
 use crate::yaml::{Field, Map};
 
@@ -33,8 +30,8 @@ enum Strategy {
 pub fn apply(environments: &Environments, request: &Request, bundle: &mut Bundle, diagnostics: &mut Diagnostics) {
     let all = bundle.nested.iter().chain([&bundle.root]).flat_map(|template| &template.parameters);
     let kinds = all.map(|(name, parameter)| (name.clone(), parameter.kind)).collect();
-    let mut merger = Merger { kinds, strategies: HashMap::new(), diagnostics };
-    let (mut given, mut defaults) = (IndexMap::new(), IndexMap::new());
+    let mut merger = Merger { kinds, strategies: HashMap::default(), diagnostics };
+    let (mut given, mut defaults) = (IndexMap::default(), IndexMap::default());
     for environment in &environments.each {
         merger.merge(&mut given, &environment.parameters, environment);
         merger.merge(&mut defaults, &environment.parameter_defaults, environment);

@@ -9,9 +9,8 @@ mod tests;
 
 use std::sync::{LazyLock, OnceLock};
 
-use indexmap::IndexMap;
-
 use super::template::Rule;
+use crate::maps::IndexMap;
 use crate::model::Value;
 
 #[derive(Debug)]

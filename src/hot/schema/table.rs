@@ -53,7 +53,7 @@ pub fn parse(entry: &'static str) -> Option<ResourceType> {
     let mut properties = properties(&mut lines, 1)?;
     let update_policy = match properties.shift_remove("@update_policy").map(|policy| policy.shape) {
         Some(Shape::Map(Some(policy))) => policy,
-        _ => Properties::new(),
+        _ => Properties::default(),
     };
     Some(ResourceType { name, properties, attributes, openness, update_policy })
 }
@@ -63,7 +63,7 @@ fn first_word(text: &str) -> (&str, &str) {
 }
 
 fn properties(lines: &mut Rest, depth: usize) -> Option<Properties> {
-    let mut found = Properties::new();
+    let mut found = Properties::default();
     while let Some(line) = lines.next_if(|line| line.len() - line.trim_start().len() == 2 * depth) {
         let (name, description) = first_word(line.trim_start());
         found.insert(name, property(description, properties(lines, depth + 1)?)?);

@@ -85,7 +85,7 @@ fn assert_same_property(ours: &Property, theirs: &Json, owner: &str, path: &str,
             "list"
         }
         Shape::Map(inner) => {
-            let none = Properties::new();
+            let none = Properties::default();
             assert_same_properties(inner.as_ref().unwrap_or(&none), &theirs["properties"], owner, path, renames);
             "map"
         }

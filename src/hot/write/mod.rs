@@ -9,12 +9,11 @@ pub(super) mod tests;
 
 use std::path::Path;
 
-use indexmap::IndexMap;
-
 use self::conditions::Conditions;
 use super::read::version;
 use super::template::{Bundle, Template, Version};
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Span};
+use crate::maps::IndexMap;
 use crate::model::Sensitivity;
 use crate::output::{Configuration, File, Places, Role};
 use crate::yaml::write::{Layout, Node, document};

@@ -1,10 +1,9 @@
 //! The arguments and blocks of a declaration.
 
-use std::collections::HashSet;
-
 use super::Reader;
 use super::json::{Fields, Json, Read};
 use crate::diagnostics::Span;
+use crate::maps::HashSet;
 use crate::model::{Argument, Block, Body, BodyItem, Dynamic};
 
 /// Which names a body may have. A graph has keys of their own for those that mean something to Terraform.
@@ -27,12 +26,12 @@ impl Takes {
 
 impl Reader<'_> {
     pub fn body<'a>(&self, fields: &mut Fields<'a>, takes: Takes, within: Span) -> Read<'a, Body> {
-        let mut set = HashSet::new();
+        let mut set = HashSet::default();
         fields.list("body", |json| self.body_item(json, takes, &mut set, within)).map(Body)
     }
 
     pub fn arguments<'a>(&self, fields: &mut Fields<'a>, takes: Takes, within: Span) -> Read<'a, Vec<Argument>> {
-        let mut set = HashSet::new();
+        let mut set = HashSet::default();
         fields.list("arguments", |json| match self.body_item(json, takes, &mut set, within)? {
             BodyItem::Argument(argument) => Ok(argument),
             BodyItem::Block(_) => Err(json.damage("this should have `set`")),
@@ -41,7 +40,7 @@ impl Reader<'_> {
 
     /// A block that stands once.
     pub fn block<'a>(&self, json: Json<'a>, takes: Takes, within: Span) -> Read<'a, Block> {
-        match self.body_item(json, takes, &mut HashSet::new(), within)? {
+        match self.body_item(json, takes, &mut HashSet::default(), within)? {
             BodyItem::Block(block) if block.dynamic.is_none() => Ok(block),
             _ => Err(json.damage("this should have `block`, and no `for_each`")),
         }

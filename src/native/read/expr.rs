@@ -6,6 +6,7 @@ use super::Reader;
 use super::json::{Fields, Json, Read, is_name};
 use super::scope::Scope;
 use crate::diagnostics::Span;
+use crate::maps::IndexMap;
 use crate::model::{
     Address, EmbeddedFile, Entry, Expr, ExprKind, Field, For, Function, Presence, ProviderCall, Reference,
     TemplateFile, Type,
@@ -224,7 +225,7 @@ pub fn ty(json: Json<'_>) -> Read<'_, Type> {
         ("tuple", items) => Type::tuple(items.each(ty)?),
         (_, members) => {
             let mut optional = fields.optional("optional", Json::fields)?;
-            let mut read = indexmap::IndexMap::new();
+            let mut read = IndexMap::default();
             for (name, member) in members.entries()? {
                 let default = optional.as_mut().and_then(|optional| optional.take(&name)).map(Json::value);
                 let presence = default.transpose()?.map_or(Presence::Required, Presence::Optional);

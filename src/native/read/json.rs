@@ -1,9 +1,9 @@
 //! JSON that is taken apart level by level, so that each part keeps its place in the text and each number its digits.
 
-use indexmap::IndexMap;
 use serde_json::value::RawValue;
 
 use crate::diagnostics::nearest;
+use crate::maps::IndexMap;
 use crate::model::{Number, Value};
 use crate::native::DEEPEST;
 

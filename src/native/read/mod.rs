@@ -9,7 +9,6 @@ mod scope;
 mod values;
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -19,6 +18,7 @@ use super::carried::{Carried, Content};
 use super::{DEEPEST, FORMAT, SECRETS_FILE, VERSION, words};
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, FileId, Lines, Sources, Span};
 use crate::files::Document;
+use crate::maps::HashMap;
 use crate::model::{EmbeddedFile, Stack, Value};
 use json::{Damage, Fields, Json, Read};
 use scope::Scope;
@@ -112,7 +112,7 @@ fn stack<'a>(
     sources: &mut Sources,
     found: &mut Diagnostics,
 ) -> Read<'a, Stack> {
-    let mut ids = HashMap::new();
+    let mut ids = HashMap::default();
     for (name, text) in fields.entries("sources")? {
         ids.insert(name.clone(), sources.add(name, text.texts()?.join("\n")));
     }

@@ -5,6 +5,7 @@ use super::expr::ty;
 use super::json::{Fields, Json, Read};
 use super::{Reader, is_clean};
 use crate::diagnostics::{Span, Spanned};
+use crate::maps::HashSet;
 use crate::model::{
     Check, CheckGroup, Home, Import, Input, Item, Mode, Module, Output, Provider, ProviderName, Removed,
     RequiredProvider, Sensitivity, Settings, StateChange, StateChangeKind,
@@ -31,7 +32,7 @@ impl Reader<'_> {
             state_changes: fields.list("state_changes", |each| self.state_change(each))?,
             checks: fields.list("checks", |each| self.check_group(each))?,
         };
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::default();
         let nodes = module.items.iter().chain(&module.lookups).filter_map(Item::reference).map(Ok);
         let inputs = module.inputs.iter().map(|input| Err(("input", &input.name)));
         let outputs = module.outputs.iter().map(|output| Err(("output", &output.name)));

@@ -4,12 +4,13 @@ use super::Request;
 use super::json::Json;
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Span, nearest};
 use crate::files::Document;
+use crate::maps::IndexMap;
 use crate::model::{GivenValue, Input, Stack, Type, Value};
 use crate::native::SECRETS_FILE;
 
 /// `stored` has `None` for a secret that was withheld.
 pub fn give(stack: &mut Stack, stored: Vec<(String, Option<Value>)>, request: &Request, found: &mut Diagnostics) {
-    let mut values: indexmap::IndexMap<_, _> = stored.into_iter().collect();
+    let mut values: IndexMap<_, _> = stored.into_iter().collect();
     let beside = request.secrets.iter().filter(|_| values.values().any(Option::is_none));
     for (name, value) in beside.flat_map(|document| entries(document, found)).collect::<Vec<_>>() {
         values.entry(name).and_modify(|stored| *stored = stored.take().or(Some(value)));

@@ -1,12 +1,13 @@
 //! The sources that a graph keeps for messages, and locations in them.
 
 use std::cell::Cell;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::json::Json;
 use super::{Origin, free_key};
 use crate::diagnostics::{FileId, Position, SourceFile, Span};
+use crate::maps::HashSet;
 
 pub struct Places<'a>(BTreeMap<FileId, Source<'a>>);
 
@@ -21,7 +22,7 @@ impl<'a> Places<'a> {
     pub fn of(origin: &Origin<'a>) -> Self {
         let folder = |name: &str| Some(origin.files.read(Path::new(name)).ok()?.identity.parent()?.to_owned());
         let is_values = |name: &str| origin.values.iter().any(|document| document.path == Path::new(name));
-        let (mut kept, mut names) = (BTreeMap::new(), HashSet::new());
+        let (mut kept, mut names) = (BTreeMap::new(), HashSet::default());
         let mut start: Option<Option<PathBuf>> = None;
         for (id, file) in origin.sources.iter().filter(|(_, file)| !is_values(&file.name)) {
             let name = if origin.is_graph {

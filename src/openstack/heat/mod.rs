@@ -4,9 +4,10 @@ mod read;
 mod status;
 mod write;
 
-use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+
+use crate::maps::IndexMap;
 
 pub(crate) use read::{Summary, export, has_snapshots, read_as_it_is, summaries};
 pub use read::{attributes, read};

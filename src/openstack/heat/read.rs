@@ -1,8 +1,8 @@
-use indexmap::IndexMap;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::{Resource, Stack, Status, path};
+use crate::maps::IndexMap;
 use crate::openstack::Service::Orchestration;
 use crate::openstack::{Client, Error, escaped};
 

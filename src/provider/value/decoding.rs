@@ -52,7 +52,7 @@ fn decode_at<T: Encoded>(encoded: T, ty: &Type, depth: usize) -> Result<Val, Pat
             Ok(sequence(ty, items.into_iter().enumerate().map(item).collect::<Result<_, _>>()?))
         }
         (Layer::Entries(entries), Type::Map(_) | Type::Object(_)) => {
-            let mut decoded = eval::Entries::new();
+            let mut decoded = eval::Entries::default();
             for (key, entry) in entries {
                 let Some(entry_type) = type_under(ty, &key) else { continue };
                 match decode_at(entry, entry_type, depth + 1) {

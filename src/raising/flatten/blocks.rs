@@ -1,7 +1,6 @@
 //! Turns nested blocks into lists of maps, which is how properties hold them.
 
-use indexmap::IndexMap;
-
+use crate::maps::IndexMap;
 use crate::model::{Argument, Block, Body, BodyItem, Entry, Expr, ExprKind, For, Item, Reference};
 use crate::raising::collections::{bind, joined};
 
@@ -12,7 +11,7 @@ pub fn to_arguments(item: &mut Item) {
 }
 
 fn arguments(body: Body) -> impl Iterator<Item = Argument> {
-    let mut found: IndexMap<String, Argument> = IndexMap::new();
+    let mut found: IndexMap<String, Argument> = IndexMap::default();
     for item in body.0 {
         match item {
             BodyItem::Argument(argument) => drop(found.insert(argument.name.clone(), argument)),

@@ -1,9 +1,8 @@
 //! Settles what `count` and `for_each` become: a condition, a group, or a resource for each instance.
 
-use std::collections::HashSet;
-
 use super::{Flattening, change_all};
 use crate::diagnostics::Code;
+use crate::maps::HashSet;
 use crate::model::{Address, Entry, Expr, ExprKind, For, Function, Item, Module, Reference, Repetition, Type, Value};
 use crate::raising::collections::{Guarded, bind, entries, list_of, map_of};
 use crate::raising::simplify::{constant, simplify};

@@ -7,8 +7,6 @@
 mod blocks;
 mod instances;
 
-use std::collections::HashMap;
-
 use petgraph::graph::{DiGraph, NodeIndex};
 
 pub use blocks::to_arguments;
@@ -19,6 +17,7 @@ use super::collections::size;
 use super::lookup::Lookup;
 use super::simplify::{Simplifier, simplify};
 use crate::diagnostics::Code;
+use crate::maps::{HashMap, HashSet};
 use crate::model::{BodyItem, Expr, ExprKind, Function, Item, Local, Mode, Module, Reference, Repetition, Resource};
 
 /// Bounds on one expression once its locals are written out. A few locals that double each other would fill the memory.
@@ -191,7 +190,7 @@ impl Definitions {
             let built = value.references().filter(|read| read.is_built());
             waits.extend(built.cloned().map(Expr::from));
         }
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::default();
         waits.retain(|entry| seen.insert(entry.as_reference().cloned()));
 
         change_all(item, |expr| self.expanded(scope, expr));

@@ -14,13 +14,13 @@ mod references;
 mod roles;
 mod scope;
 
-use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use crate::diagnostics::{Code, Diagnostic, Diagnostics};
 use crate::eval::{Allowance, Val};
 use crate::files::Files;
 use crate::graph;
+use crate::maps::{HashMap, HashSet};
 use crate::model::{Item, Module, Reference, Stack};
 use files::Surroundings;
 use parts::Reach;
@@ -43,7 +43,7 @@ struct Scopes {
 pub fn check(stack: &Stack, files: &dyn Files, diagnostics: &mut Diagnostics) {
     diagnostics.extend(graph::check(stack));
     let modules = || stack.modules.iter().map(|(key, module)| (Some(key), module)).chain([(None, &stack.root)]);
-    let mut checker = Checker { stack, scopes: HashMap::new(), surroundings: Surroundings::new(stack, files) };
+    let mut checker = Checker { stack, scopes: HashMap::default(), surroundings: Surroundings::new(stack, files) };
     let allowance = Rc::<Allowance>::default();
     for (key, module) in modules() {
         let unknown = Scope::of(module, Rc::clone(&allowance), |_| None);

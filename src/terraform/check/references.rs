@@ -1,10 +1,9 @@
 //! Names that nothing declares, or that stand where they mean nothing.
 
-use indexmap::IndexMap;
-
 use super::parts::{Reach, parts};
 use super::places::{Instance, Own, Place, Role, Setting};
 use crate::diagnostics::{Code, Diagnostic, Span, nearest};
+use crate::maps::IndexMap;
 use crate::model::{Dynamic, Expr, ExprKind, Item, Mode, Module, Reference, Repetition, Stack};
 use crate::terraform::read::dropped;
 use crate::terraform::{names, spell};

@@ -1,11 +1,11 @@
 //! What the names of one module stand for while it is checked.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
 use crate::diagnostics::Span;
 use crate::diagnostics::cycles::{Link, knots};
 use crate::eval::{self, Allowance, Failure, Val};
+use crate::maps::HashMap;
 use crate::model::{Expr, Folder, Input, Item, Module, Reference, Sensitivity, Type};
 
 /// Whatever a provider or another module gives is unknown, and may have any type.
@@ -20,7 +20,7 @@ pub struct Scope {
 impl Scope {
     /// An input for which `value_of` has nothing is an unknown of its type.
     pub fn of(module: &Module, allowance: Rc<Allowance>, value_of: impl Fn(&Input) -> Option<Val>) -> Self {
-        let mut declared = HashMap::new();
+        let mut declared = HashMap::default();
         for input in &module.inputs {
             let value = value_of(input).unwrap_or_else(|| Val::anonymous(&input.ty));
             declared.insert(Reference::Input(input.name.clone()), marked(value, input));

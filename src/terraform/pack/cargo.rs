@@ -2,11 +2,10 @@
 
 use std::path::Path;
 
-use indexmap::IndexMap;
-
 use super::place;
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Span};
 use crate::files::{self, Belongings, FileError, Files};
+use crate::maps::IndexMap;
 use crate::model::Home;
 use crate::output::Copied;
 use crate::terraform::names;

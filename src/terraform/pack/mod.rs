@@ -7,11 +7,10 @@ mod cargo;
 mod json;
 mod paths;
 
-use std::collections::HashSet;
-
 use super::names;
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Sources, Span};
 use crate::files::{Belongings, Files};
+use crate::maps::HashSet;
 use crate::model::{Home, Item, ModuleSource, Stack};
 use crate::output::Configuration;
 use cargo::Cargo;
@@ -74,7 +73,7 @@ fn place(path: &str) -> String {
 
 /// `init` fetches those again.
 fn drop_installed(stack: &mut Stack) {
-    let mut kept = HashSet::new();
+    let mut kept = HashSet::default();
     let mut pending = vec![&stack.root];
     while let Some(module) = pending.pop() {
         for item in &module.items {

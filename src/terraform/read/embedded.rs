@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::Reader;
 use super::resolve::Resolver;
 use crate::diagnostics::Span;
+use crate::maps::IndexMap;
 use crate::model::{EmbeddedFile, Expr, ExprKind, Folder, Function, Home, Reference, TemplateFile};
 use crate::terraform::names;
 
@@ -40,7 +41,7 @@ impl Reader<'_> {
     }
 
     fn template_file(&mut self, path: &Expr, variables: &Expr) -> Option<ExprKind> {
-        let mut named = indexmap::IndexMap::new();
+        let mut named = IndexMap::default();
         for entry in variables.as_map()? {
             named.insert(entry.key.as_text()?.to_owned(), entry.value.clone().commented(entry.key.comments.clone()));
         }

@@ -1,10 +1,9 @@
 //! Terraform's JSON syntax, in which only a schema tells a block from an argument.
 
-use std::collections::HashMap;
-
 use super::parser::{Parser, report_repeats};
 use super::syntax::{Attribute, Block, Item, Parsed};
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, FileId, Span, Spanned};
+use crate::maps::HashMap;
 use crate::model::{Comments, Entry, Expr, ExprKind, Value};
 use crate::yaml::{self, Field, Node, NodeKind};
 

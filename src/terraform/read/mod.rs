@@ -23,15 +23,13 @@ mod template_files;
 mod tests;
 mod values;
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-
-use indexmap::IndexMap;
 
 use super::names;
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Sources, Span};
 use crate::files::{Document, Files};
+use crate::maps::{HashMap, IndexMap};
 use crate::model::{EmbeddedFile, Expr, Home, Module, Stack};
 pub(super) use embedded::constant_path;
 pub use json::has_known_blocks;
@@ -100,10 +98,10 @@ pub fn read(
         manifest: Default::default(),
         callers: Vec::new(),
         bound: Vec::new(),
-        modules: IndexMap::new(),
-        keys: HashMap::new(),
-        embedded: HashMap::new(),
-        templates: HashMap::new(),
+        modules: IndexMap::default(),
+        keys: HashMap::default(),
+        embedded: HashMap::default(),
+        templates: HashMap::default(),
     };
     reader.read_manifest();
     let documents = match &request.root {

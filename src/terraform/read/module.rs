@@ -1,13 +1,12 @@
 //! One module, from the blocks of its files.
 
-use std::collections::HashMap;
-
 use super::fields::wrong_form;
 use super::resource::Call;
 use super::syntax::{self, Block};
 use super::{Reader, overrides};
 use crate::diagnostics::{Code, Diagnostic, Span, Spanned, nearest};
 use crate::files::Document;
+use crate::maps::HashMap;
 use crate::model::{Comments, Home, Item, Local, Mode, Module, Sensitivity};
 use crate::terraform::names;
 

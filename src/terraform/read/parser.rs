@@ -12,6 +12,7 @@ use hcl_edit::{Decorate, Span as Located};
 use super::comments;
 use super::syntax::{Attribute, Block, Item, Parsed, between};
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Span, Spanned};
+use crate::maps::HashMap;
 use crate::model::{Comments, Expr};
 
 /// Each repeated name costs another pass over the file.
@@ -126,7 +127,7 @@ impl<'a> Parser<'a> {
 }
 
 pub fn report_repeats(items: &[Item], diagnostics: &mut Diagnostics) {
-    let mut seen = std::collections::HashMap::new();
+    let mut seen = HashMap::default();
     for name in items.iter().filter(|item| matches!(item, Item::Attribute(_))).map(Item::name) {
         if let Some(earlier) = seen.insert(&name.value, name.span) {
             let error = Diagnostic::error(Code::DuplicateKey, name.span, format!("`{}` is set twice", name.value));

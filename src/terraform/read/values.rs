@@ -1,12 +1,11 @@
 //! The values that the root's variables are given, in Terraform's order of precedence.
 
-use indexmap::IndexMap;
-
 use super::json::Content;
 use super::syntax::Item;
 use super::{Parser, Reader, Request, Root};
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Span, nearest};
 use crate::files::Document;
+use crate::maps::IndexMap;
 use crate::model::{GivenValue, Input, Sensitivity, Type, Value};
 
 const ENVIRONMENT_PREFIX: &str = "TF_VAR_";

@@ -1,8 +1,7 @@
 //! The blocks and resources that RFS refuses, and its limits on modules and instances.
 
-use indexmap::IndexMap;
-
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Span, StandIn};
+use crate::maps::IndexMap;
 use crate::model::{
     Expr, Function, Item, Mode, Module, ModuleSource, Provisioner, Repetition, Resource, Stack, StateChangeKind,
 };
@@ -115,7 +114,7 @@ fn calls(stack: &Stack, module: &Module, depth: usize, count: &mut usize, diagno
 
 /// Judges the counts that constants, defaults and given values tell.
 fn instances(module: &Module, arguments: &Arguments, diagnostics: &mut Diagnostics) {
-    let inputs = Inputs::new(module, arguments, IndexMap::new(), |_| None);
+    let inputs = Inputs::new(module, arguments, IndexMap::default(), |_| None);
     let excess = |item: &Item| -> Option<Span> {
         let count = match item.repetition() {
             Repetition::Count(count) => count.clone(),

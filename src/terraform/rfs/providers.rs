@@ -1,8 +1,7 @@
 //! RFS has a registry of its own, from which it withdraws old releases.
 
-use indexmap::IndexMap;
-
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Span};
+use crate::maps::IndexMap;
 use crate::model::{Body, Comments, Item, Module, RequiredProvider, Settings};
 
 const REGISTRY: &str = "huawei.com/provider";
@@ -11,7 +10,7 @@ const OFFERED: [(&str, &str); 2] = [("huaweicloud", "1.72.1"), ("kubernetes", "2
 const OTHER_CLOUDS: [&str; 3] = ["digitalocean", "openstack", "tencentcloud"];
 
 pub fn readdress(module: &mut Module, diagnostics: &mut Diagnostics) {
-    let mut used: IndexMap<String, Span> = IndexMap::new();
+    let mut used: IndexMap<String, Span> = IndexMap::default();
     for item in module.items.iter().chain(&module.lookups) {
         let Item::Resource(resource) = item else { continue };
         used.entry(resource.provider_name().0.to_owned()).or_insert(resource.span);

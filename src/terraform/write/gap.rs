@@ -8,6 +8,7 @@ use super::block::Lines;
 use super::doc::{Doc, seq};
 use super::text::quote;
 use crate::diagnostics::{Diagnostic, Sources, Span};
+use crate::maps::IndexSet;
 use crate::model::{Expr, ExprKind, Gap, Item, Stack};
 
 const MARKER: &str = "unconverted";
@@ -59,7 +60,7 @@ pub fn marker(span: Span, sources: &Sources) -> Doc {
 
 /// Comments that quote the source of each gap in `expr`.
 pub fn quotations(expr: &Expr, sources: &Sources) -> Vec<String> {
-    let spans: indexmap::IndexSet<_> = gaps_in(expr).collect();
+    let spans: IndexSet<_> = gaps_in(expr).collect();
     spans.into_iter().flat_map(|span| quotation(span, sources)).collect()
 }
 

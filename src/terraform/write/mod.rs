@@ -25,11 +25,11 @@ pub use versions::implied_settings;
 
 use super::names;
 use crate::diagnostics::{Diagnostic, Sources};
+use crate::maps::IndexMap;
 use crate::model::{Module, Sensitivity, Stack};
 use crate::output::{Configuration, File, Role};
 use doc::Doc;
 use expr::{Origin, Printer};
-use indexmap::IndexMap;
 
 const MODULES_FOLDER: &str = "modules";
 
@@ -92,7 +92,7 @@ fn module_files(module: &Module, location: &Location, sources: &Sources, markers
                 vec![module.settings.first().map_or_else(|| versions::block(module), |own| printer.settings(own))],
             ),
         ];
-        parts.map(|(name, paragraphs)| (name.to_owned(), paragraphs)).into()
+        parts.into_iter().map(|(name, paragraphs)| (name.to_owned(), paragraphs)).collect()
     };
     parts.entry("unconverted.tf".to_owned()).or_default().extend(markers);
     let role = if location.folder == "." { Role::Root } else { Role::Module };

@@ -1,11 +1,11 @@
 //! Warns of what Kubernetes does not know in a manifest. AOS's examples have misspelt fields and retired versions.
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use super::unknown;
 use crate::catalog::huawei;
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Severity, Spanned};
+use crate::maps::HashMap;
 use crate::tosca::template::{Call, Node, Term};
 
 /// By object type, each field with the type of the objects in it, if it has any.

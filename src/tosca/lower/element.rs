@@ -1,13 +1,12 @@
 //! A node or a policy as resources.
 
-use indexmap::IndexMap;
-
 use super::reading::{Built, Copies, Source};
 use super::scope::Scope;
 use super::services;
 use super::table::Site;
 use crate::catalog::huawei::{self, Asked, Attribute, Form, Mapping, Target};
 use crate::diagnostics::{Code, Diagnostic};
+use crate::maps::IndexMap;
 use crate::model::{Address, Body, Expr, Gap, Item, Mode, Outline, Party, Reference, Repetition, Resource, Type};
 use crate::tosca::schema::{self, Kind, Role};
 use crate::tosca::template::{NESTED_STACK, Node};
@@ -102,7 +101,7 @@ impl<'a> Scope<'a> {
             return self.unconverted(name, label, node);
         };
         if services::is_folded(self, name, &site) {
-            return (Vec::new(), Built { attributes: Some(IndexMap::new()), ..Built::default() });
+            return (Vec::new(), Built { attributes: Some(IndexMap::default()), ..Built::default() });
         }
 
         let resource =

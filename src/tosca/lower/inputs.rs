@@ -1,10 +1,9 @@
 //! A module's inputs: the template's own, and those for what AOS knows by itself or Terraform needs besides.
 
-use indexmap::IndexMap;
-
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Span};
 use crate::lowering::checks;
 use crate::lowering::names::Names;
+use crate::maps::IndexMap;
 use crate::model::{Comments, Expr, Input, Reference, Sensitivity, Type, Value};
 use crate::tosca::constraint::is_anchored;
 use crate::tosca::schema::{Form, Kind};
@@ -128,7 +127,7 @@ impl Inputs {
     pub fn declare(template: &Template, given: &IndexMap<String, Given>, diagnostics: &mut Diagnostics) -> Self {
         let mut names = Names::for_inputs();
         let claimed = names.claim_all(template.inputs.keys(), "value");
-        let (mut declared, mut group) = (IndexMap::new(), None);
+        let (mut declared, mut group) = (IndexMap::default(), None);
         for ((name, source), legal) in template.inputs.iter().zip(claimed.values()) {
             if legal != name {
                 let cause = format!("Terraform does not allow a variable named `{name}`, so it is `{legal}`");
@@ -143,7 +142,7 @@ impl Inputs {
             let known = input.default.iter().chain(given.get(name).map(|given| &given.value.value)).cloned().collect();
             declared.insert(name.clone(), Declared { input, form: source.form, known });
         }
-        Self { names, declared, supplied: IndexMap::new() }
+        Self { names, declared, supplied: IndexMap::default() }
     }
 
     pub fn value(&self, name: &str) -> Option<Expr> {

@@ -11,14 +11,13 @@ mod services;
 mod table;
 mod values;
 
-use indexmap::IndexMap;
-
 use super::check::unknown;
 use super::schema::Kind;
 use super::template::{Bundle, Pseudo};
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Span, Spanned};
 use crate::lowering::StackName;
 use crate::lowering::names::Names;
+use crate::maps::IndexMap;
 use crate::model::{GivenValue, Stack, Type};
 pub use inputs::Supplied;
 use scope::{Interface, Scope};
@@ -26,13 +25,13 @@ pub use services::CCI_COMMENT;
 
 /// Every loss is reported, and its stand-in or a gap is in the result.
 pub fn lower(bundle: &Bundle, stack_name: &StackName, diagnostics: &mut Diagnostics) -> Stack {
-    let (mut stack, mut children, mut keys) = (Stack::default(), IndexMap::new(), Names::default());
+    let (mut stack, mut children, mut keys) = (Stack::default(), IndexMap::default(), Names::default());
     let mut found = Diagnostics::default();
     for (id, template) in &bundle.nested {
         // A module is named after the first node that nests it, since an id tells a reader nothing.
         let mut nodes = [&bundle.root].into_iter().chain(bundle.nested.values()).flat_map(|template| &template.nodes);
         let key = keys.claim(nodes.find(|(_, node)| node.child.as_ref() == Some(id)).map_or(id, |(name, _)| name));
-        let (module, interface) = Scope::lower(template, &IndexMap::new(), &children, &mut found);
+        let (module, interface) = Scope::lower(template, &IndexMap::default(), &children, &mut found);
         stack.modules.insert(key.clone(), module);
         children.insert(id.clone(), (key, interface));
     }

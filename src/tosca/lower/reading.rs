@@ -1,11 +1,10 @@
 //! `get_attribute` and `get_reference`.
 
-use indexmap::IndexMap;
-
 use super::scope::Scope;
 use super::values::{Want, step};
 use crate::catalog::huawei::Form;
 use crate::diagnostics::{Code, Diagnostic, Span, StandIn};
+use crate::maps::IndexMap;
 use crate::model::{Expr, Function as Plain, Party, Type};
 use crate::tosca::schema::{self, Extent, Kind};
 use crate::tosca::template::{Call, Function, NESTED_STACK, Node, Term};

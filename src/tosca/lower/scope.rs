@@ -1,9 +1,5 @@
 //! One template on its way to a module.
 
-use std::collections::HashMap;
-
-use indexmap::IndexMap;
-
 use super::inputs::{Forms, Inputs, Supplied, bilingual};
 use super::reading::Built;
 use super::services::Cluster;
@@ -11,6 +7,7 @@ use super::values::Want;
 use crate::diagnostics::cycles::knots;
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Span, Spanned};
 use crate::lowering::names::Names;
+use crate::maps::{HashMap, IndexMap};
 use crate::model::{Address, Body, Expr, Input, Item, Local, Mode, Module, Need, Output, Party, Reference, Repetition};
 use crate::model::{Resource, Tie};
 use crate::tosca::check::links;
@@ -62,9 +59,9 @@ impl<'a> Scope<'a> {
             conditions: locals.claim_all(template.conditions.keys(), "condition"),
             labels: taken_labels.claim_all(template.nodes.keys(), "node"),
             taken_labels,
-            built: HashMap::new(),
+            built: HashMap::default(),
             cluster: None,
-            lookups: IndexMap::new(),
+            lookups: IndexMap::default(),
         };
         let mut items = scope.locals();
         let mut elements = scope.elements();
@@ -125,7 +122,7 @@ impl<'a> Scope<'a> {
     /// Each node is lowered after those that it needs, and keeps its place in the result.
     fn elements(&mut self) -> Vec<(&'a Node, Vec<Item>)> {
         let template = self.template;
-        let mut lowered = HashMap::new();
+        let mut lowered = HashMap::default();
         for name in knots(template.nodes.keys(), &links(template)).into_iter().flat_map(|knot| knot.names) {
             let Some((node, label)) = template.nodes.get(name).zip(self.labels.get(name).cloned()) else { continue };
             let (items, built) = self.element(name, label, node);

@@ -2,8 +2,6 @@
 
 use std::sync::LazyLock;
 
-use indexmap::IndexMap;
-
 use super::element::Draft;
 use super::inputs::Supplied;
 use super::scope::Scope;
@@ -12,12 +10,13 @@ use crate::catalog::Constant;
 use crate::catalog::huawei::{Absent, Property, Target};
 use crate::diagnostics::{Code, Diagnostic, Span, StandIn};
 use crate::lowering::checks::listed;
+use crate::maps::IndexMap;
 use crate::model::{Body, BodyItem, Expr, Function, Type};
 use crate::tosca::schema::{self, Evidence, Form, Kind};
 use crate::tosca::template::{Call, Pseudo, Term};
 use crate::yaml::{Field, Map};
 
-static EMPTY: LazyLock<Map> = LazyLock::new(Map::new);
+static EMPTY: LazyLock<Map> = LazyLock::new(Map::default);
 
 /// A node's properties, or one map in a list of them.
 #[derive(Clone)]
@@ -103,7 +102,7 @@ impl<'a> Scope<'a> {
     pub fn body(&mut self, site: &Site<'a>, rows: &[Property]) -> Body {
         self.unlisted(site.fields, "", &rows.iter().map(|row| row.name).collect::<Vec<_>>());
         let mut body = Body::default();
-        let mut documents: IndexMap<&str, Vec<(&str, Expr)>> = IndexMap::new();
+        let mut documents: IndexMap<&str, Vec<(&str, Expr)>> = IndexMap::default();
         for row in rows {
             let field = site.get(row.name);
             if let Some((field, note)) = field.zip(row.note) {

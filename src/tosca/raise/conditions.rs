@@ -140,7 +140,7 @@ impl Scope<'_> {
     pub fn in_mapping(&mut self, table: &Expr, keys: &[Expr]) -> Option<Term> {
         let is_plain = |value: &Value| matches!(value, Value::Text(_) | Value::Number(_));
         let row = |row: &Value| match keys {
-            [_] if is_plain(row) => Some(Value::Map([(ONLY_FIELD.to_owned(), row.clone())].into())),
+            [_] if is_plain(row) => Some(Value::Map([(ONLY_FIELD.to_owned(), row.clone())].into_iter().collect())),
             [_, _] if row.as_map()?.values().all(is_plain) => Some(row.clone()),
             _ => None,
         };

@@ -1,12 +1,11 @@
 //! The blueprint's inputs: the source's own, those that AOS has by itself, and those that it needs besides.
 
-use indexmap::IndexMap;
-
 use super::scope::Scope;
 use super::table::Site;
 use super::term;
 use super::values::Want;
 use crate::diagnostics::{Code, Span, Spanned};
+use crate::maps::IndexMap;
 use crate::model::{
     self, BinaryOp, Comments, Expr, ExprKind, Function, Number, Reference, Sensitivity, Stack, Type, UnaryOp, Value,
 };
@@ -172,7 +171,7 @@ impl Scope<'_> {
                 );
             }
         }
-        let mut given = IndexMap::new();
+        let mut given = IndexMap::default();
         for (name, input) in self.inputs.declared.clone() {
             let is_spent = idle.contains(&Reference::Input(name.clone()))
                 || input.default.is_none()

@@ -19,10 +19,9 @@ mod table;
 mod term;
 mod values;
 
-use indexmap::{IndexMap, IndexSet};
-
 use super::template::{Bundle, Node, Output};
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Severity, Span};
+use crate::maps::{IndexMap, IndexSet};
 use crate::model::{self, Module, Sensitivity, Stack};
 use crate::raising::Raising;
 use crate::raising::inputs::can_be_constrained;
@@ -41,7 +40,7 @@ pub struct Raised {
 
 pub fn raise(mut stack: Stack, diagnostics: &mut Diagnostics) -> Raised {
     let mut module = Module { items: std::mem::take(&mut stack.root.items), ..stack.root.clone() };
-    let mut fixed = IndexMap::new();
+    let mut fixed = IndexMap::default();
     let (scope, bundle) = loop {
         let known = fixed.len();
         let mut scope = Scope::new(&stack, &module, fixed);
@@ -94,7 +93,7 @@ impl Scope<'_> {
                 Diagnostic::loss(Code::Limit, Span::NONE, format!("this needs {count} {what}, and AOS takes {most}"));
             self.diagnostics.push(loss.cure("write some of their values in place, or split the stack"));
         }
-        Bundle { root, nested: IndexMap::new(), given }
+        Bundle { root, nested: IndexMap::default(), given }
     }
 
     fn outputs(&mut self, outputs: &[model::Output]) {

@@ -1,11 +1,10 @@
 //! Writes each called module into the root. AOS nests a template only by the id that it gets when it is uploaded.
 
-use std::collections::HashMap;
-
 use super::parts;
 use super::scope::Scope;
 use crate::diagnostics::{Code, Diagnostic, Span};
 use crate::eval;
+use crate::maps::HashMap;
 use crate::model::{
     Address, Expr, ExprKind, Function, Input, Item, Local, Module, ModuleCall, Reference, Repetition, Type,
 };
@@ -113,7 +112,7 @@ impl Scope<'_> {
 
     /// Whether there was such a call.
     fn write_in_calls(&mut self, module: &mut Module, is_due: impl Fn(&ModuleCall) -> bool) -> bool {
-        let mut called: HashMap<Reference, (Expr, Vec<Expr>)> = HashMap::new();
+        let mut called: HashMap<Reference, (Expr, Vec<Expr>)> = HashMap::default();
         for item in std::mem::take(&mut module.items) {
             match item {
                 Item::Call(call) if is_due(&call) => {

@@ -1,11 +1,10 @@
 //! Names as Huawei's reference allows them: lower-case letters, digits and hyphens, up to a length.
 
-use std::collections::{HashMap, HashSet};
-
 use unicode_normalization::UnicodeNormalization;
 
 use super::scope::Scope;
 use crate::diagnostics::{Code, Span};
+use crate::maps::{HashMap, HashSet};
 use crate::model::{Expr, ExprKind, Reference, Stack};
 use crate::raising::Raising;
 
@@ -18,12 +17,12 @@ pub struct Names {
 impl Names {
     /// For inputs, or for outputs.
     pub fn for_interface() -> Self {
-        Self { taken: HashSet::new(), longest: 20 }
+        Self { taken: HashSet::default(), longest: 20 }
     }
 
     /// Conditions and mappings may have longer ones, and need none.
     pub fn for_nodes() -> Self {
-        Self { taken: HashSet::new(), longest: 48 }
+        Self { taken: HashSet::default(), longest: 48 }
     }
 
     /// Takes the free legal name that is nearest to `wanted`.

@@ -1,6 +1,5 @@
 //! One resource as a node, with its condition and its requirements.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::fields::{Fields, Properties, spelt};
@@ -11,6 +10,7 @@ use super::values::Want;
 use super::{conditions, services};
 use crate::catalog::huawei::{self, Attribute, Mapping, Workload};
 use crate::diagnostics::{Code, Span, Spanned};
+use crate::maps::HashMap;
 use crate::model::{Expr, ExprKind, Item, Reference, Repetition, Resource};
 use crate::raising::Raising;
 use crate::raising::simplify::amount;
@@ -112,7 +112,7 @@ impl Scope<'_> {
         let resources = all.iter().map(Rc::as_ref);
         let nodes: Vec<&Resource> =
             resources.filter(|resource| !self.find_owner(resource) && !services::is_idle(self, resource)).collect();
-        let mut uses: HashMap<&str, usize> = HashMap::new();
+        let mut uses: HashMap<&str, usize> = HashMap::default();
         nodes.iter().for_each(|node| *uses.entry(&node.address.label).or_default() += 1);
         let wanted = |node: &&Resource| {
             let (label, noun) =

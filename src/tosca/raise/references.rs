@@ -9,6 +9,7 @@ use super::term;
 use super::values::Want;
 use crate::catalog::huawei::{Attribute, Form};
 use crate::diagnostics::{Code, Diagnostic, StandIn};
+use crate::maps::HashMap;
 use crate::model::{Expr, ExprKind, For, Function as Plain, Input, Reference, Repetition, Type};
 use crate::raising::Raising;
 use crate::raising::checks::{arguments, only_argument};
@@ -70,7 +71,7 @@ impl Reading {
 }
 
 /// The `count` of each item that has one, as it was written.
-pub type Counts = std::collections::HashMap<Reference, Expr>;
+pub type Counts = HashMap<Reference, Expr>;
 
 /// Simplifying lists the instances of a group whose size is constant. This makes a loop of such a list again.
 pub fn regrouped(expr: Expr, counts: &Counts) -> Expr {

@@ -1,15 +1,13 @@
 //! What is known while a stack becomes a blueprint.
 
-use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
-
-use indexmap::IndexMap;
 
 use super::names::Names;
 use super::node::Kind;
 use super::references::Counts;
 use super::{inputs, parts, services};
 use crate::diagnostics::{Code, Diagnostics, Span};
+use crate::maps::{HashMap, HashSet, IndexMap};
 use crate::model::{Expr, Function, Item, Local, Module, Reference, Repetition, Resource, Stack, Value};
 use crate::raising::Raising;
 use crate::raising::flatten::Flattening;
@@ -60,14 +58,14 @@ impl<'a> Scope<'a> {
             template: Template::default(),
             gaps: Vec::new(),
             locals: Vec::new(),
-            resources: HashMap::new(),
-            nodes: IndexMap::new(),
-            owners: IndexMap::new(),
-            singled: HashSet::new(),
+            resources: HashMap::default(),
+            nodes: IndexMap::default(),
+            owners: IndexMap::default(),
+            singled: HashSet::default(),
             node_names: Names::for_nodes(),
             input_names,
             legal_inputs: own.cloned().zip(legal).collect(),
-            read: HashMap::new(),
+            read: HashMap::default(),
             has_respelt: false,
             span: Span::NONE,
             is_in_output: false,

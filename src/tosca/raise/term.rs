@@ -38,7 +38,7 @@ pub fn field(value: Term) -> Field {
 }
 
 pub fn call(function: Function, argument: Term) -> Term {
-    map(Map::from([(function.name().to_owned(), field(argument))]))
+    map(Map::from_iter([(function.name().to_owned(), field(argument))]))
 }
 
 pub fn call_with(function: Function, arguments: impl IntoIterator<Item = Term>) -> Term {

@@ -139,7 +139,7 @@ impl Scope<'_> {
     /// `want` tells the place of each key.
     pub fn map(&mut self, map: &Expr, want: impl Fn(&mut Self, &str, Span) -> Want) -> Term {
         let entries = map.as_map().unwrap_or_default();
-        let mut fields = Map::with_capacity(entries.len());
+        let mut fields = Map::with_capacity_and_hasher(entries.len(), Default::default());
         for entry in entries {
             let (key, span) = (
                 super::fields::spelt(&entry.key).unwrap_or_default(),

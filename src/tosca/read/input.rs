@@ -40,7 +40,7 @@ const CONSTRAINTS: [&str; 13] = [
 ];
 
 pub fn read(name: &str, field: &Field, diagnostics: &mut Diagnostics) -> Option<Input> {
-    let (owner, empty) = (format!("the input `{name}`"), Map::new());
+    let (owner, empty) = (format!("the input `{name}`"), Map::default());
     let map = if field.value.is_null() { &empty } else { shape::map(field, &owner, diagnostics).unwrap_or(&empty) };
     shape::only_keys(map, &owner, &KEYS, diagnostics);
     let stated = map.get("type").and_then(|field| form(field, diagnostics));

@@ -1,11 +1,10 @@
 //! Finds the text of nested stacks. AOS names each by the id of an uploaded template, so the user saves it as
 //! `<id>.yaml` or `<id>.json` beside the blueprint.
 
-use indexmap::{IndexMap, IndexSet};
-
 use super::{Reader, Request};
 use crate::diagnostics::{Code, Diagnostic, Span, Spanned};
 use crate::files::{Document, FileError, Files, unreadable};
+use crate::maps::{IndexMap, IndexSet};
 use crate::tosca::template::{Call, Given, Input, NESTED_STACK, Node, Template};
 
 const MAX_DEPTH: usize = 10;
@@ -47,7 +46,7 @@ impl Library<'_, '_> {
                 && let Some(mut child) = self.find(&id, span).and_then(|document| self.reader.template(&document))
             {
                 self.open.insert(id.clone());
-                self.children_of(&mut child, &IndexMap::new());
+                self.children_of(&mut child, &IndexMap::default());
                 self.open.pop();
                 self.finished.insert(id.clone(), child);
             }

@@ -1,10 +1,9 @@
 //! The sections of a blueprint.
 
-use indexmap::IndexMap;
-
 use super::input;
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Span, Spanned};
 use crate::eval::python;
+use crate::maps::IndexMap;
 use crate::model::Comments;
 use crate::tosca::template::{Node, Output, Requirement, Template, Term, VERSION_KEY, VERSIONS, unprefixed};
 use crate::yaml::{Field, Map, shape};

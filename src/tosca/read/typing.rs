@@ -1,14 +1,13 @@
 //! Gives each input its form. Most blueprints state none, and AOS seems to take it from the properties.
 
-use std::collections::HashMap;
-
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Spanned};
+use crate::maps::HashMap;
 use crate::model::{Sensitivity, Value};
 use crate::tosca::schema::{self, Form, Kind};
 use crate::tosca::template::{Call, Constraint, Function, Input, Template, Term};
 
 pub fn settle(template: &mut Template, diagnostics: &mut Diagnostics) {
-    let mut uses: HashMap<String, Vec<Form>> = HashMap::new();
+    let mut uses: HashMap<String, Vec<Form>> = HashMap::default();
     for (term, form) in property_values(template).chain(operands(template)) {
         if let Some(input) = Call::of(term).and_then(|call| call.input()).filter(|_| form != Kind::Any.one()) {
             uses.entry(input.to_owned()).or_default().push(form);

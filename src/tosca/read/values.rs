@@ -1,10 +1,9 @@
 //! The values that the user gives.
 
-use indexmap::IndexMap;
-
 use super::{Reader, Request, typing};
 use crate::diagnostics::{Code, Diagnostic, Span, Spanned};
 use crate::files::Document;
+use crate::maps::IndexMap;
 use crate::model::{Expr, Sensitivity, Value};
 use crate::tosca::template::{Given, Input, Template};
 use crate::yaml::secrets::{conceal, conceal_line_ends};
@@ -16,7 +15,7 @@ fn may_be_blank(input: &Input) -> bool {
 
 impl Reader<'_> {
     pub(super) fn given(&mut self, request: &Request, root: &Template) -> IndexMap<String, Given> {
-        let mut given = IndexMap::new();
+        let mut given = IndexMap::default();
         for (name, field) in request.value_files.iter().flat_map(|file| self.value_file(file, root)) {
             let value = Spanned::new(field.value.to_value(), field.value.span);
             given.insert(name, Given { name_span: field.key, value });
@@ -50,7 +49,7 @@ impl Reader<'_> {
             let other = tree.map(|tree| tree.root).filter(|root| !root.is_null());
             self.diagnostics
                 .extend(other.map(|root| shape::mismatch("the values", "a map", root.describe(), root.span)));
-            return Map::new();
+            return Map::default();
         };
         let is_plain = |name: &str| root.inputs.get(name).is_some_and(|input| input.sensitivity == Sensitivity::Plain);
         let secret = values.iter().filter(|(name, _)| !is_plain(name)).map(|(_, field)| field);

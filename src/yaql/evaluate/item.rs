@@ -3,8 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use indexmap::IndexMap;
-
+use crate::maps::IndexMap;
 use crate::model::{Number, Value};
 use crate::yaql::{Outcome, failed, unsupported};
 

@@ -2,10 +2,9 @@
 
 use std::rc::Rc;
 
-use indexmap::IndexMap;
-
 use super::item::{Item, Kind, Stream, check_quota};
 use super::operators::{arithmetic, compare, equal, find, position};
+use crate::maps::IndexMap;
 use crate::model::Number;
 use crate::yaql::syntax::Arithmetic;
 use crate::yaql::{Outcome, failed, unsupported};

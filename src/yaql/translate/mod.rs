@@ -8,17 +8,16 @@ mod logic;
 mod numbers;
 mod queries;
 
-use std::collections::HashMap;
-
 use self::logic::{describe, is_text};
 use super::syntax::{Arithmetic, CURRENT, Node};
 use super::{Outcome, unsupported};
+use crate::maps::HashMap;
 use crate::model::{BinaryOp, Entry, Expr, ExprKind, Function, Reference, Type};
 
 pub fn run(node: &Node, data: &Expr, variable: &mut dyn FnMut(&str) -> String) -> Outcome<Expr> {
     let mut translator = Translator {
         variables: vec![(CURRENT.to_owned(), Expr::object([("data", data.clone())]))],
-        loops: HashMap::new(),
+        loops: HashMap::default(),
         variable,
         max_size: 1000 + 10 * data.descendants().count(),
         has_split: false,

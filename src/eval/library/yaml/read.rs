@@ -1,13 +1,12 @@
 //! YAML text as a value.
 
-use std::collections::HashMap;
-
 use crate::diagnostics::Code;
 use crate::eval::convert::{convert, operand};
 use crate::eval::library::{encoding, time};
 use crate::eval::limits;
 use crate::eval::stop::{Outcome, Stop};
 use crate::eval::value::{Entries, Num, Val};
+use crate::maps::HashMap;
 use crate::model::Type;
 use crate::yaml::{self, Event, EventKind, Style};
 
@@ -23,7 +22,7 @@ pub fn decode(text: &str) -> Outcome<Val> {
                 .at(0),
         }
     })?;
-    let mut reader = Reader { source: text, events: events.into_iter(), anchors: HashMap::new(), size: 0 };
+    let mut reader = Reader { source: text, events: events.into_iter(), anchors: HashMap::default(), size: 0 };
     let first =
         reader.next().ok_or_else(|| Stop::fault("gets no document", "give `{}` or `null` for nothing").at(0))?;
     reader.value(first)
@@ -86,7 +85,7 @@ impl Reader<'_> {
     }
 
     fn object(&mut self) -> Outcome<Val> {
-        let mut entries = Entries::new();
+        let mut entries = Entries::default();
         while let Some(key) = self.next() {
             let not_text = || fault(&key, "a key that is not text", "quote the key");
             let EventKind::Scalar(text, style) = &key.kind else { return Err(not_text()) };

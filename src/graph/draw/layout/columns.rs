@@ -1,10 +1,7 @@
 //! Lays out blocks in columns, with a lane through each column for every line that passes it.
 
-use std::collections::HashMap;
-
-use indexmap::IndexSet;
-
 use super::{Piece, Point, Shape, Size, Strand, heights, order, ranks};
+use crate::maps::{HashMap, IndexSet};
 
 const LEAST_GUTTER: f64 = 44.0;
 const WIDEST_GUTTER: f64 = 170.0;
@@ -92,7 +89,7 @@ impl Grid {
         let rank = |block: usize| ranks.get(&block).copied().unwrap_or_default();
         let cell = |(place, block): (usize, &Block)| Cell { column: rank(place), size: block.size, top: 0.0 };
         let mut cells: Vec<_> = blocks.iter().enumerate().map(cell).collect();
-        let (mut lanes, mut known, mut hops) = (HashMap::new(), IndexSet::new(), Vec::new());
+        let (mut lanes, mut known, mut hops) = (HashMap::default(), IndexSet::default(), Vec::new());
         for &Connection { from, to, strand, last } in connections {
             let mut lane = |column: usize| {
                 let block = *lanes.entry((from.block, from.drop.to_bits(), strand, column)).or_insert_with(|| {
@@ -143,7 +140,7 @@ impl Grid {
 
     /// The left and right edge of each column.
     fn extents(&self, padding: f64) -> Vec<(f64, f64)> {
-        let mut gutters: HashMap<usize, f64> = HashMap::new();
+        let mut gutters: HashMap<usize, f64> = HashMap::default();
         for hop in &self.hops {
             let climb = (self.height_of(hop.from) - self.height_of(hop.to)).abs();
             let before = self.cell(hop.to.block).column + usize::from(hop.shape == Shape::TurnOnRight);

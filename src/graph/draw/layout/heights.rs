@@ -1,8 +1,7 @@
 //! Moves cells up and down, in their order, until the lines are as level as they can be.
 
-use std::collections::HashMap;
-
 use super::columns::{Cell, Grid, Pin};
+use crate::maps::HashMap;
 
 const ROUNDS: u32 = 60;
 
@@ -16,7 +15,7 @@ struct Run {
 
 /// Gives the bottom of the lowest cell. The highest starts at `top`.
 pub fn settle(grid: &mut Grid, top: f64) -> f64 {
-    let mut ties: HashMap<usize, Vec<(f64, Pin)>> = HashMap::new();
+    let mut ties: HashMap<usize, Vec<(f64, Pin)>> = HashMap::default();
     for hop in grid.hops.iter().filter(|hop| hop.from.block != hop.to.block) {
         ties.entry(hop.from.block).or_default().push((hop.from.drop, hop.to));
         ties.entry(hop.to.block).or_default().push((hop.to.drop, hop.from));

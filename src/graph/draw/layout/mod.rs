@@ -8,12 +8,9 @@ mod heights;
 mod order;
 mod ranks;
 
-use std::collections::HashMap;
-
-use indexmap::{IndexMap, IndexSet};
-
 use super::{Stroke, children};
 use crate::graph::{Graph, Node, NodeId};
+use crate::maps::{HashMap, IndexMap, IndexSet};
 use columns::{Block, Connection, Pin, Side};
 
 /// The band at the top of a box, which has its caption.
@@ -88,7 +85,7 @@ impl Point {
 pub fn layout(graph: &Graph, measure: &dyn Fn(NodeId, &Node) -> Size) -> Layout {
     let children = children(graph);
     let mut lines = lines(graph);
-    let mut levels: HashMap<NodeId, Level> = HashMap::new();
+    let mut levels: HashMap<NodeId, Level> = HashMap::default();
     let mut lay_out = |holder: Option<NodeId>, least_width: f64, levels: &HashMap<NodeId, Level>| {
         let size = |&(id, node): &(NodeId, &Node)| (id, levels.get(&id).map_or(measure(id, node), |it| it.layout.size));
         let members = children.get(&holder).into_iter().flatten().map(size).collect();
@@ -115,7 +112,7 @@ type Lines = IndexSet<(Strand, Anchor, Anchor)>;
 fn lines(graph: &Graph) -> HashMap<Option<NodeId>, Lines> {
     let parent = |id: NodeId| graph.node(id).and_then(|node| node.parent);
     let boxes_round = |id| std::iter::successors(parent(id), |inner| parent(*inner)).collect::<Vec<_>>();
-    let mut lines: HashMap<_, Lines> = HashMap::new();
+    let mut lines: HashMap<_, Lines> = HashMap::default();
     for edge in &graph.edges {
         let strand = (edge.needed, Stroke::of(edge));
         let (mut left, mut entered) = (boxes_round(edge.needed), boxes_round(edge.user));
@@ -145,7 +142,7 @@ fn level(
     caption_width: Option<f64>,
 ) -> Level {
     let mut blocks: Vec<_> = members.values().map(|size| Block { size: *size, side: None }).collect();
-    let mut gates = IndexMap::new();
+    let mut gates = IndexMap::default();
     let mut pin = |strand: Strand, anchor: Anchor, side: Side| match anchor {
         Anchor::Node(id) => {
             let (block, _, size) = members.get_full(&id)?;

@@ -1,8 +1,7 @@
 //! Orders each column so that few lines cross.
 
-use std::collections::HashMap;
-
 use super::columns::{Grid, Hop, Pin};
+use crate::maps::HashMap;
 
 const SWEEPS: usize = 12;
 /// Larger grids get fewer fresh starts, so that the work stays near this many hops in all.
@@ -13,7 +12,7 @@ const MOST_STARTS: usize = 12;
 type Gutters = HashMap<usize, Vec<Hop>>;
 
 pub fn untangle(grid: &mut Grid) {
-    let mut gutters = Gutters::new();
+    let mut gutters = Gutters::default();
     for hop in grid.hops.iter().filter(|hop| grid.cell(hop.from.block).column != grid.cell(hop.to.block).column) {
         gutters.entry(grid.cell(hop.from.block).column).or_default().push(*hop);
     }
@@ -43,7 +42,7 @@ fn sweep(grid: &mut Grid, gutters: &Gutters, is_rightwards: bool) {
     let count = grid.columns.len();
     for step in 1..count {
         let (column, gutter) = if is_rightwards { (step, step - 1) } else { (count - 1 - step, count - 1 - step) };
-        let mut pulls: HashMap<usize, (f64, f64)> = HashMap::new();
+        let mut pulls: HashMap<usize, (f64, f64)> = HashMap::default();
         for hop in gutters.get(&gutter).into_iter().flatten() {
             let (own, other): (Pin, Pin) = if is_rightwards { (hop.to, hop.from) } else { (hop.from, hop.to) };
             let (sum, count) = pulls.entry(own.block).or_default();

@@ -1,12 +1,11 @@
 //! Gives each block its column.
 
-use std::collections::HashMap;
-
 use petgraph::graphmap::DiGraphMap;
 use petgraph::visit::DfsPostOrder;
 use petgraph::{Incoming, Outgoing};
 
 use super::columns::{Block, Connection, Side};
+use crate::maps::HashMap;
 
 /// A block stands right of what it needs, but for one connection of each cycle. Column 0 is for the left gates, and the
 /// right ones have the last. A block with no connection gets none.
@@ -19,7 +18,7 @@ pub fn ranks(blocks: &[Block], connections: &[Connection]) -> HashMap<usize, usi
     }
 
     let side = |block: usize| blocks.get(block).and_then(|block| block.side);
-    let mut ranks = HashMap::new();
+    let mut ranks = HashMap::default();
     for &block in &order {
         let after = graph.neighbors_directed(block, Incoming).filter_map(|needed| ranks.get(&needed)).max();
         ranks.insert(block, if side(block) == Some(Side::Left) { 0 } else { after.map_or(1, |rank| rank + 1) });

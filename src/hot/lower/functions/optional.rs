@@ -1,10 +1,9 @@
 //! `if`, whose form with two arguments removes the item or the entry that it stands in.
 
-use std::collections::HashSet;
-
 use super::choice::choose;
 use super::lists::concat;
 use super::maps::{empty_map, merge, written_entries};
+use crate::maps::HashSet;
 use crate::model::{Entry, Expr, ExprKind, Function, HeatFunction};
 
 /// A value that is there only while a condition holds.

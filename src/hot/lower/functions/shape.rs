@@ -1,8 +1,7 @@
 //! Whether Terraform can bring values to one type without changing or refusing any of them.
 
-use indexmap::IndexMap;
-
 use super::kind::Kind;
+use crate::maps::IndexMap;
 use crate::model::{Expr, ExprKind, Function, Type};
 
 /// Like a type, but a list has the shapes of its items, so that an empty one conflicts with no other.

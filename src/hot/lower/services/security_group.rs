@@ -1,7 +1,5 @@
 //! A security group and its inline rules, which are resources of their own in the provider.
 
-use indexmap::IndexSet;
-
 use super::{Structure, rule};
 use crate::catalog::neutron::SECURITY_GROUP_RULE;
 use crate::hot::lower::companions::words_for;
@@ -10,6 +8,7 @@ use crate::hot::lower::scope::Scope;
 use crate::hot::lower::sequence::Run;
 use crate::hot::lower::table::Draft;
 use crate::lowering::names::Names;
+use crate::maps::IndexSet;
 use crate::model::{
     Body, BodyItem, Comments, Entry, Expr, ExprKind, For, Function, Reference, Repetition, Resource, Type,
 };

@@ -1,9 +1,5 @@
 //! Wait conditions and their handles. The engine serves them. For Terraform they are dropped, and signals go nowhere.
 
-use std::collections::HashMap;
-
-use indexmap::IndexSet;
-
 use crate::diagnostics::{Code, Diagnostic, Span, StandIn};
 use crate::hot::lower::interface::Waits;
 use crate::hot::lower::order::{Needs, named_by};
@@ -11,6 +7,7 @@ use crate::hot::lower::resource::{Lost, Offered, Subject};
 use crate::hot::lower::scope::Scope;
 use crate::hot::schema::ResourceType;
 use crate::hot::template::{Definition, Template};
+use crate::maps::{HashMap, IndexSet};
 use crate::model::wait::{self, Format, Role, field};
 use crate::model::{Expr, Function, HeatFunction, Ignored, Item, Reference, Type};
 
@@ -178,7 +175,7 @@ pub fn follow_signallers<'a>(template: &'a Template, needs: &mut Needs<'a>) {
         let properties = template.resources.get(name).map(|resource| &resource.definition.properties);
         properties.into_iter().flat_map(|expr| named_by(expr, &[HeatFunction::GetResource, HeatFunction::GetAttr]))
     };
-    let mut readers: HashMap<&str, Vec<&str>> = HashMap::new();
+    let mut readers: HashMap<&str, Vec<&str>> = HashMap::default();
     for reader in template.resources.keys().filter(|name| !is_condition(name)) {
         reads(reader).for_each(|read| readers.entry(read).or_default().push(reader));
     }

@@ -1,7 +1,5 @@
 //! Rewrites the types and arguments that provider 3.x dropped as those that took their place.
 
-use std::collections::{HashMap, HashSet};
-
 use crate::catalog::cinder::VOLUME;
 use crate::catalog::neutron::{FLOATING_IP, FLOATING_IP_ASSOCIATION};
 use crate::catalog::objects::{ROUTER, SECURITY_GROUP, SUBNET};
@@ -9,6 +7,7 @@ use crate::hot::raise::collections::each;
 use crate::hot::raise::fields::Fields;
 use crate::hot::raise::scope::{Scope, unused};
 use crate::hot::raise::services::SENDS_ZERO;
+use crate::maps::{HashMap, HashSet};
 use crate::model::{Address, BodyItem, Expr, ExprKind, Function, Item, Mode, Module, Reference};
 
 const OLD_GROUP: &str = "openstack_compute_secgroup_v2";
@@ -31,7 +30,7 @@ const ARGUMENTS: [(&str, &str, &str); 3] = [
 
 pub fn modernize(scope: &mut Scope, module: &mut Module) {
     let mut taken: HashSet<Reference> = module.items.iter().filter_map(Item::reference).collect();
-    let mut renamed = HashMap::new();
+    let mut renamed = HashMap::default();
     for item in &mut module.items {
         let Item::Resource(resource) = item else { continue };
         let old = resource.address.clone();

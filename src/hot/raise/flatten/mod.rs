@@ -3,11 +3,10 @@
 mod idioms;
 mod legacy;
 
-use std::collections::{HashMap, HashSet};
-
 use super::order::redirect_each;
 use super::scope::Scope;
 use super::{members, parts};
+use crate::maps::{HashMap, HashSet};
 use crate::model::{Expr, Item, Module, Repetition};
 use crate::raising::flatten::{self as shared, Flattening, Labels, unroll};
 pub use crate::raising::flatten::{arguments_of, change_all, comments, needs, order, repeated};
@@ -58,8 +57,8 @@ impl Flattening for Scope<'_, '_> {
 
 /// Unrolls the parts with computed keys that found no owner to join.
 pub fn unroll_the_rest(scope: &mut Scope, module: &mut Module) {
-    let mut labels = Labels::new(module, HashSet::new());
-    let mut renamed = HashMap::new();
+    let mut labels = Labels::new(module, HashSet::default());
+    let mut renamed = HashMap::default();
     for item in std::mem::take(&mut module.items) {
         let Repetition::ForEach(source) = item.repetition() else {
             module.items.push(item);

@@ -3,11 +3,10 @@
 //! A guess is made from the expression's outline, and lowered. It stands only if that gives the same expression, so
 //! nothing here repeats the forms that lowering writes.
 
-use std::collections::HashMap;
-
 use super::facts::{self, Kind, arguments, as_loop, kind, only_argument};
 use crate::diagnostics::{Diagnostic, Span};
 use crate::hot::lower::functions::{Context, apply};
+use crate::maps::HashMap;
 use crate::model::{Check, Expr, ExprKind, Function as F, HeatFunction as Heat, Reference, Value};
 
 /// The value that an expansion is about stands near its start.
@@ -156,7 +155,7 @@ pub fn canonical(expr: Expr) -> Expr {
         }
         expr.map_parts(|part| renamed(part, names))
     }
-    renamed(expr, &HashMap::new())
+    renamed(expr, &HashMap::default())
 }
 
 /// Lowers a guess outside any module.

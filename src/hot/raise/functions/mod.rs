@@ -22,10 +22,9 @@ mod text;
 mod url;
 mod yaql;
 
-use std::collections::HashSet;
-
 pub use self::inputs::{parameter, parameter_value};
 use crate::diagnostics::{Code, Diagnostic, Span};
+use crate::maps::HashSet;
 use crate::model::{Expr, ExprKind, Input, Reference, Type, Value};
 
 /// Locals that use one another twice, and loops that are written out, multiply an expression.
@@ -121,7 +120,7 @@ struct Raiser<'a> {
 
 impl<'a> Raiser<'a> {
     fn new(context: &'a mut dyn Context, span: Span) -> Self {
-        let names = yaql::RESERVED.map(String::from).into();
+        let names = yaql::RESERVED.into_iter().map(String::from).collect();
         Self { context, place: Place::Value, span, names, notes: Vec::new(), steps: 0, depth: 0 }
     }
 

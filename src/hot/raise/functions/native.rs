@@ -4,6 +4,7 @@ use super::Raiser;
 use super::facts::{self, Kind, arguments, item_kind, kind, only_argument};
 use super::logic::has_yaql;
 use crate::diagnostics::Code;
+use crate::maps::IndexMap;
 use crate::model::{Entry, Expr, ExprKind, Function as F, HeatFunction as Heat, Type};
 
 impl Raiser<'_> {
@@ -45,7 +46,7 @@ impl Raiser<'_> {
             Some(key.at(entry.key.span).commented(entry.key.comments.clone()))
         };
         let keys: Vec<_> = entries.iter().map(key).collect::<Option<_>>()?;
-        let mut raised = indexmap::IndexMap::new();
+        let mut raised = IndexMap::default();
         for (key, entry) in keys.into_iter().zip(entries) {
             raised.insert(key.as_text()?.to_owned(), Entry { key, value: self.value(&entry.value) });
         }

@@ -2,6 +2,7 @@
 
 use super::{content, written};
 use crate::diagnostics::{Code, Diagnostic, Sources, Span};
+use crate::maps::IndexMap;
 use crate::model::{
     BinaryOp, Block, Body, BodyItem, Check, Dynamic, Expr, ExprKind, Field, For, Function, Gap, GivenValue, Ignored,
     Input, Item, Module, Number, Presence, Reference, Repetition, Sensitivity, Stack, TemplateFile, Type,
@@ -226,7 +227,7 @@ fn a_constraint_never_converts_what_the_source_would_keep() {
         (Type::map(Type::list(Type::Any)), "any"),
         (Type::object([("a b".to_owned(), Type::Text)]), "any"),
         (
-            Type::Object(indexmap::IndexMap::from(fields).into()),
+            Type::Object(IndexMap::from_iter(fields).into()),
             "object({\n  port  = optional(number, 22)\n  label = optional(string)\n})",
         ),
     ] {

@@ -1,11 +1,11 @@
 //! Lowers an expression over typed inputs, and runs both it and the original with many values.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::super::{Context, apply, attribute_path, collection, parameter_path, replace_in_values};
 use crate::diagnostics::{Diagnostic, Severity, Span};
 use crate::eval::{self, Failure, json};
+use crate::maps::HashMap;
 use crate::model::{Check, EmbeddedFile, Expr, ExprKind, HeatFunction as H, Reference, Type, Value};
 
 const TEXTS: &str = r#"["", "a", "b,a", "-1", "1", "/x y/+", "[::1]", "K<a&b>\"\\u003c: ö😀", "X Y XY <a><b>"]"#;

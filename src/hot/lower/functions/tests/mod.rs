@@ -218,7 +218,7 @@ r#"{"Repeat": [{"X": "$l", "Y": "$l2"}, "X/Y", false]}"#,
 }
 
 fn defaults(name: &str, json: &str) -> Values {
-    Values([(Reference::Input(name.to_owned()), eval::json::decode(json).unwrap())].into())
+    Values([(Reference::Input(name.to_owned()), eval::json::decode(json).unwrap())].into_iter().collect())
 }
 
 #[test]

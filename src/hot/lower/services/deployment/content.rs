@@ -1,9 +1,5 @@
 //! What one deployment runs: its config, with its inputs as Heat's agent would pass them.
 
-use std::collections::HashMap;
-
-use indexmap::IndexMap;
-
 use super::super::user_data::{openings, written_texts};
 use super::bundle::{quoted, setting};
 use super::targets::{self, OnServer};
@@ -15,6 +11,7 @@ use crate::hot::lower::properties::{Given, Operand, Properties};
 use crate::hot::lower::scope::Scope;
 use crate::hot::schema::{ResourceType, Shape};
 use crate::hot::template::{Definition, ParameterType};
+use crate::maps::{HashMap, IndexMap};
 use crate::model::{Entry, Expr, ExprKind, Function, Type, Value};
 
 const CLOUD_CONFIG: &str = "#cloud-config";
@@ -102,7 +99,7 @@ fn inputs<'a>(
 ) -> Result<IndexMap<String, Input<'a>>, Diagnostic> {
     let computed = |span: Span| refusal(span, "the names or types of its inputs are computed", "write them out");
     let field = |map: &Expr, name| map.entry(name).map_or_else(Expr::null, |entry| entry.value.clone());
-    let mut inputs = IndexMap::new();
+    let mut inputs = IndexMap::default();
     for input in declared.as_list().or(declared.is_null().then_some(&[])).ok_or_else(|| computed(declared.span))? {
         let name = field(input, "name").as_text().ok_or_else(|| computed(input.span))?.to_owned();
         let ty = field(input, "type").or_else(Expr::text("String"));

@@ -9,8 +9,6 @@ mod placement;
 mod size;
 mod targets;
 
-use std::collections::HashMap;
-
 pub use bundle::{steps_for_module, user_data};
 use placement::Placement;
 pub use placement::place;
@@ -22,6 +20,7 @@ use crate::hot::lower::resource::{Lost, Subject};
 use crate::hot::lower::scope::Scope;
 use crate::hot::schema::ResourceType;
 use crate::hot::template::Definition;
+use crate::maps::HashMap;
 use crate::model::{Comments, Expr, Function, Type};
 
 const KEEP: &str = "or convert with `--keep-in-heat`";

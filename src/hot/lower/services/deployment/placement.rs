@@ -1,14 +1,11 @@
 //! Turns the order round: in Heat a deployment waits for its server, and here the server waits for the deployment.
 
-use std::collections::HashMap;
-
-use indexmap::{IndexMap, IndexSet};
-
 use super::targets::{self, Target};
 use super::{Deployments, is_deployment, refusal};
 use crate::diagnostics::{Diagnostic, Span};
 use crate::hot::lower::order::{Needs, named_by};
 use crate::hot::template::{Bundle, Resource, Template};
+use crate::maps::{HashMap, IndexMap, IndexSet};
 use crate::model::{Expr, HeatFunction, Value};
 
 #[derive(Debug)]
@@ -27,8 +24,8 @@ pub enum Placement {
 
 pub fn place<'a>(bundle: &Bundle, template: &'a Template, needs: &mut Needs<'a>) -> Deployments {
     let in_heat = needs.clone();
-    let mut placements = HashMap::new();
-    let mut placed = IndexMap::new();
+    let mut placements = HashMap::default();
+    let mut placed = IndexMap::default();
     for (name, resource) in in_heats_order(&in_heat) {
         match find_targets(bundle, template, resource) {
             Ok(targets) => drop(placed.insert(name, (resource, targets))),
@@ -55,7 +52,7 @@ pub fn place<'a>(bundle: &Bundle, template: &'a Template, needs: &mut Needs<'a>)
     });
     // Then all the order that makes no cycle. Who waited for a deployment waits for its servers, and that comes
     // first, so that it is a deployment which gives way, and says so.
-    let mut overtaken: HashMap<&str, Vec<String>> = HashMap::new();
+    let mut overtaken: HashMap<&str, Vec<String>> = HashMap::default();
     let others = template.resources.keys().map(String::as_str).filter(|name| !placed.contains_key(name));
     for user in others.chain(placed.keys().copied()) {
         for needed in in_heat.of(user) {
@@ -80,7 +77,7 @@ fn property<'a>(resource: &'a Resource, name: &str) -> Option<&'a Expr> {
 
 /// A server runs the deployments that are ready by their `name`, or else by that of their config.
 fn in_heats_order<'a>(needs: &Needs<'a>) -> Vec<(&'a str, &'a Resource)> {
-    let (mut depths, mut found) = (HashMap::new(), Vec::new());
+    let (mut depths, mut found) = (HashMap::default(), Vec::new());
     for (name, resource) in needs.sorted() {
         let depth = needs.of(name).filter_map(|needed| depths.get(needed).copied()).max().unwrap_or(0);
         depths.insert(name.as_str(), depth + usize::from(is_deployment(&resource.definition)));

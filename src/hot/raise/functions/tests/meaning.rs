@@ -1,13 +1,12 @@
 //! Holds each of `expressions.txt`, once raised, to Terraform's value for each set of `values.json`.
 
-use indexmap::IndexMap;
-
 use super::super::parameter_value;
 use super::{Bench, Run, module_of};
 use crate::diagnostics::{Span, Spanned};
 use crate::eval::{self, Failure, json, python};
 use crate::hot::template::Bundle;
 use crate::hot::write::tests::{read_back, resolved_by_heat, written};
+use crate::maps::IndexMap;
 use crate::model::{HeatFunction, Value};
 
 /// `outputs` gives the values that it can tell. Returns how many were compared.

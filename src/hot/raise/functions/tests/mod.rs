@@ -2,7 +2,6 @@ mod forms;
 mod meaning;
 mod round_trip;
 
-use std::collections::HashMap;
 use std::path::Path;
 
 use super::{Context, express, parameter};
@@ -11,6 +10,7 @@ use crate::eval::{self, Failure, NoScope, Val};
 use crate::files::{Document, File, FileError, Files};
 use crate::hot::template::Bundle;
 use crate::hot::write::tests::with_outputs;
+use crate::maps::HashMap;
 use crate::model::{Expr, HeatFunction, Input, Item, Module, Reference, Type, Value};
 use crate::terraform::read::{Request, Root, read};
 

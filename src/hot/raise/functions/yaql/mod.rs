@@ -5,8 +5,6 @@ mod library;
 mod numbers;
 mod placeholders;
 
-use std::collections::HashMap;
-
 use self::code::{Code, DATA};
 pub use self::code::{RESERVED, name};
 pub use self::library::as_pattern;
@@ -14,6 +12,7 @@ use super::facts::{self, Kind, kind};
 use super::logic::{compare_alike, fits_condition};
 use super::{Place, Raiser, Settled, text};
 use crate::diagnostics::{self, Diagnostic};
+use crate::maps::HashMap;
 use crate::model::{BinaryOp as Op, Expr, ExprKind, For, Function as F, HeatFunction as Heat, Reference, UnaryOp};
 
 /// What makes a list of each kind of collection, in Terraform's order.
@@ -59,7 +58,7 @@ impl Raiser<'_> {
             let mut translator = Translator {
                 raiser,
                 data: Vec::new(),
-                variables: HashMap::new(),
+                variables: HashMap::default(),
                 has_collection: false,
                 late: Vec::new(),
             };
