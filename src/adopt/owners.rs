@@ -7,7 +7,7 @@ use crate::expand::Key;
 use crate::hot::template::{Bundle, Definition, Kind, Template};
 use crate::lowering::names::legal;
 use crate::maps::HashMap;
-use crate::model::{Address, Item, Mode, Module, Repetition, Stack};
+use crate::model::{Address, AddressParts, Item, Mode, Module, Repetition, Stack};
 use crate::openstack::heat;
 
 /// It builds nothing, and only holds checks.
@@ -106,7 +106,7 @@ fn has_object(heat_type: &str) -> bool {
     heat_type == "OS::Heat::SwiftSignalHandle" || !WITHOUT_OBJECT.iter().any(|start| heat_type.starts_with(start))
 }
 
-fn belongs_to_stack(Address { type_name, label, .. }: &Address) -> bool {
+fn belongs_to_stack(AddressParts { type_name, label, .. }: &AddressParts) -> bool {
     type_name == PLACEHOLDER || (type_name.as_str(), label.as_str()) == STACK_ID
 }
 
@@ -229,7 +229,7 @@ impl<'a> Pairing<'a> {
 
 /// What stands for the id of an `OS::Heat::None`. It has the span of its first user, so its label must tell.
 fn drawn_id<'a>(module: &'a Module, resource: &str) -> Option<&'a Address> {
-    let wanted = Address { mode: Mode::Managed, type_name: STACK_ID.0.to_owned(), label: legal(resource) };
+    let wanted = Address::new(Mode::Managed, STACK_ID.0, legal(resource));
     module.lookups.iter().find_map(|item| match item {
         Item::Resource(own) if own.address == wanted && !belongs_to_stack(&wanted) => Some(&own.address),
         _ => None,

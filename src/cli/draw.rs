@@ -94,7 +94,7 @@ fn excerpt(level: Level, title: &str, diagnostic: &Diagnostic, sources: &Sources
     let related = diagnostic.related.iter().map(|other| (other.span, Some(&other.value)));
     let is_labelled = related.clone().next().is_some_and(|(span, _)| span == diagnostic.span);
     let primary = (!is_labelled).then_some((diagnostic.span, None));
-    let mut by_file = IndexMap::<_, (&SourceFile, Vec<_>)>::new();
+    let mut by_file = IndexMap::<_, (&SourceFile, Vec<_>)>::default();
     let (mut unquoted, mut unplaced) = (Vec::new(), Vec::new());
     for (span, label) in primary.into_iter().chain(related) {
         let label = label.map(|label| printable(label));

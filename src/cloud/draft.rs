@@ -68,11 +68,11 @@ pub struct Yard {
 
 impl Yard {
     pub fn claim(&mut self, mode: Mode, type_name: &str, wanted: &str) -> Address {
-        let mut address = Address { mode, type_name: type_name.to_owned(), label: wanted.to_owned() };
+        let mut address = Address::new(mode, type_name, wanted);
         let mut number = 1;
         while !self.taken.insert(address.clone()) {
             number += 1;
-            address.label = format!("{wanted}_{number}");
+            address = address.with_label(format!("{wanted}_{number}"));
         }
         address
     }

@@ -9,7 +9,8 @@ use super::view::{self, View};
 use crate::diagnostics::{Code, Diagnostic, Span};
 use crate::maps::{HashMap, HashSet};
 use crate::model::{
-    Address, Body, BodyItem, Expr, ExprKind, Gap, Ignored, Item, Mode, Module, Outline, Reference, Resource,
+    Address, AddressParts, Body, BodyItem, Expr, ExprKind, Gap, Ignored, Item, Mode, Module, Outline, Reference,
+    Resource,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -121,7 +122,7 @@ fn is_readable(source: &Resource, table: &Table, common: &[Row]) -> bool {
 }
 
 fn unsupported(resource: &Resource, work: &mut Work) -> Item {
-    let Address { mode, type_name, label } = &resource.address;
+    let AddressParts { mode, type_name, label } = &*resource.address;
     let (what, cure) = match mode {
         Mode::Data => ("this look-up of ", "make a variable of what is read from it"),
         Mode::Managed | Mode::Ephemeral => ("", "convert with `--partial`, and write this part by hand"),

@@ -89,7 +89,7 @@ impl Pattern {
             _ => return None,
         };
         let (key, after) = keyed(after);
-        let resource = Some((Address { mode, type_name: type_name.clone(), label: label.clone() }, key));
+        let resource = Some((Address::new(mode, type_name, label), key));
         Some((Self { calls, resource }, after))
     }
 

@@ -1,5 +1,6 @@
 //! The one model that every reader produces and every writer consumes. It belongs to no dialect.
 
+mod address;
 mod body;
 mod build;
 mod contents;
@@ -18,6 +19,7 @@ mod value;
 pub mod wait;
 mod walk;
 
+pub use address::{Address, AddressParts, Mode};
 pub use body::{Argument, Block, Body, BodyItem, Dynamic};
 pub use expr::{
     BinaryOp, Comments, EmbeddedFile, Entry, Expr, ExprKind, Folder, For, ProviderCall, Reference, TemplateFile,
@@ -29,8 +31,8 @@ pub use lifecycle::{
     CheckGroup, Ignored, Import, Lifecycle, Moment, OnFailure, Provisioner, Removed, StateChange, StateChangeKind,
 };
 pub use module::{
-    Address, Check, Gap, GivenValue, Home, Input, Item, Local, Mode, Module, ModuleCall, ModuleSource, Output,
-    Repetition, Resource, Sensitivity, Stack,
+    Check, Gap, GivenValue, Home, Input, Item, Local, Module, ModuleCall, ModuleSource, Output, Repetition, Resource,
+    Sensitivity, Stack,
 };
 pub use number::{Decimal, Number};
 pub use outline::{Need, Outline, Party, Tie};

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use super::{
-    Argument, Block, Body, CheckGroup, Comments, Expr, Lifecycle, Outline, PassedProvider, Provider, ProviderName,
-    Provisioner, Settings, StateChange, Type, Value,
+    Address, Argument, Block, Body, CheckGroup, Comments, Expr, Lifecycle, Outline, PassedProvider, Provider,
+    ProviderName, Provisioner, Settings, StateChange, Type, Value,
 };
 use crate::diagnostics::{Span, Spanned};
 use crate::maps::IndexMap;
@@ -130,23 +130,6 @@ pub struct Gap {
     pub name: String,
     pub outline: Outline,
     pub span: Span,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Mode {
-    Managed,
-    /// A data source: it reads and builds nothing.
-    Data,
-    /// Opened for one run, and kept out of plans and state.
-    Ephemeral,
-}
-
-/// Users' state files hold addresses, so nothing changes one after lowering.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Address {
-    pub mode: Mode,
-    pub type_name: String,
-    pub label: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -297,17 +280,6 @@ impl Stack {
     /// `None` for a module that is not installed, or could not be read.
     pub fn called(&self, call: &ModuleCall) -> Option<&Module> {
         self.modules.get(call.module.as_ref()?)
-    }
-}
-
-impl std::fmt::Display for Address {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let prefix = match self.mode {
-            Mode::Managed => "",
-            Mode::Data => "data.",
-            Mode::Ephemeral => "ephemeral.",
-        };
-        write!(formatter, "{prefix}{}.{}", self.type_name, self.label)
     }
 }
 

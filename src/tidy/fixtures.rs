@@ -7,9 +7,7 @@ use crate::model::{
 };
 
 pub fn name(spelling: &str) -> Reference {
-    let resource = |mode, type_name: &str, label: &str| {
-        Reference::Resource(Address { mode, type_name: type_name.to_owned(), label: label.to_owned() })
-    };
+    let resource = |mode, type_name: &str, label: &str| Reference::Resource(Address::new(mode, type_name, label));
     match spelling.split('.').collect::<Vec<_>>()[..] {
         ["var", name] => Reference::Input(name.to_owned()),
         ["local", name] => Reference::Local(name.to_owned()),

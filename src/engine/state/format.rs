@@ -85,7 +85,8 @@ pub fn objects(resource: &RawValue, known: &mut HashMap<Vec<String>, Dependencie
         "data" => Mode::Data,
         _ => return Err(malformed("mode")),
     };
-    let resource = Address { mode, type_name: required(&mut keys, "type")?, label: required(&mut keys, "name")? };
+    let (type_name, label): (String, String) = (required(&mut keys, "type")?, required(&mut keys, "name")?);
+    let resource = Address::new(mode, type_name, label);
     let provider: Rc<str> = optional::<String>(&mut keys, "provider")?.unwrap_or_default().into();
     let instances: Vec<Keys> = optional(&mut keys, "instances")?.unwrap_or_default();
     let shared = (!keys.is_empty()).then(|| Rc::new(keys));

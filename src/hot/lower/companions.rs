@@ -83,7 +83,7 @@ impl Scope<'_> {
             let mut companion = self.companion_of_map(type_name, &own, segment, given.fields(), &mut fill);
             if segments.len() > 1 {
                 let words = companion.body.get(telling).and_then(words_for).unwrap_or_else(|| given.name.clone());
-                companion.address.label = self.names.claim(&legal(&format!("{own}_{words}")));
+                companion.address = companion.address.with_label(self.names.claim(&legal(&format!("{own}_{words}"))));
             }
             companions.push(companion);
         }

@@ -88,7 +88,7 @@ impl Scope<'_> {
         for known in self.lookup_resources().filter(|known| known.address.type_name == type_name) {
             labels.claim(&known.address.label);
         }
-        let address = Address { mode: Mode::Data, type_name: type_name.to_owned(), label: labels.claim(wanted) };
+        let address = Address::new(Mode::Data, type_name, labels.claim(wanted));
         self.lookups.push(Item::Resource(Resource {
             repetition,
             body,
@@ -127,7 +127,7 @@ impl Scope<'_> {
 
     /// A UUID that Heat would have drawn, kept in the state from the first run on.
     pub fn random_id(&mut self, label: &str) -> Expr {
-        let address = Address { mode: Mode::Managed, type_name: "random_uuid".to_owned(), label: label.to_owned() };
+        let address = Address::new(Mode::Managed, "random_uuid", label);
         if !self.lookup_resources().any(|known| known.address == address) {
             self.lookups.push(Item::Resource(Resource::new(address.clone(), self.frame.span)));
         }

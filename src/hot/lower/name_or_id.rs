@@ -254,7 +254,7 @@ impl Scope<'_> {
                     && (self.handles.contains_key(*name) || super::order::prerequisites(resource).is_empty())
             })?;
         let label = self.labels.get(name)?.clone();
-        Some(Reference::Resource(Address { mode: Mode::Managed, type_name: object.resource.to_owned(), label }).into())
+        Some(Reference::Resource(Address::new(Mode::Managed, object.resource, label)).into())
     }
 
     /// A look-up is named after what it looks up.

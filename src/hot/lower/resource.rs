@@ -199,7 +199,7 @@ impl Scope<'_> {
         let found =
             object.and_then(|object| object.data_source.zip(object.id_argument)).map(|(data_source, argument)| {
                 let mut resource = self.new_resource(data_source, &self.frame.label);
-                resource.address.mode = Mode::Data;
+                resource.address = resource.address.with_mode(Mode::Data);
                 resource.body.set(argument, id.clone());
                 self.items.push(Item::Resource(resource.clone()));
                 let instance = self.frame.instances.current(Reference::Resource(resource.address.clone()));

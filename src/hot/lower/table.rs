@@ -58,7 +58,7 @@ impl Draft {
 impl Scope<'_> {
     /// A managed resource that is repeated as the one in hand is.
     pub fn new_resource(&self, type_name: &str, label: &str) -> Resource {
-        let address = Address { mode: Mode::Managed, type_name: type_name.to_owned(), label: label.to_owned() };
+        let address = Address::new(Mode::Managed, type_name, label);
         Resource { repetition: self.frame.instances.repetition(), ..Resource::new(address, self.frame.span) }
     }
 

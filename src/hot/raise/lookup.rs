@@ -65,10 +65,7 @@ impl Scope<'_, '_> {
         if !id.is_closed() || id.references().any(|read| !matches!(read, Reference::Input(_))) {
             return None;
         }
-        let found = Resource::new(
-            Address { mode: Mode::Data, type_name: lookup.type_name.to_owned(), label: lookup.label.to_owned() },
-            whole.span,
-        );
+        let found = Resource::new(Address::new(Mode::Data, lookup.type_name, lookup.label), whole.span);
         self.attribute(&found, &Reference::SelfValue.into(), path)?;
         let instance = self.add_resource(whole.clone(), lookup.label, |scope| {
             let resource = super::template::builtin(scope, mapping.heat, Expr::object::<&str>([]), whole.span);

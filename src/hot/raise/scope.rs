@@ -114,9 +114,7 @@ impl<'a, 'stack> Scope<'a, 'stack> {
         name: &str,
         make: impl FnOnce(&mut Self) -> template::Resource,
     ) -> Expr {
-        let reference = |name: &str| {
-            Reference::Resource(Address { mode: Mode::Data, type_name: String::new(), label: name.to_owned() })
-        };
+        let reference = |name: &str| Reference::Resource(Address::new(Mode::Data, "", name));
         if let Some(known) = self.added.iter().find(|added| added.source == source) {
             return reference(&known.name).into();
         }

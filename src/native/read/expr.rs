@@ -196,7 +196,7 @@ fn dotted(json: Json<'_>) -> Read<'_, Vec<String>> {
 pub fn address<'a>(kind: &str, json: Json<'a>) -> Read<'a, Address> {
     let mode = words::MODES.iter().find(|(word, _)| *word == kind).map(|(_, mode)| *mode);
     match (mode, <[String; 2]>::try_from(dotted(json)?)) {
-        (Some(mode), Ok([type_name, label])) => Ok(Address { mode, type_name, label }),
+        (Some(mode), Ok([type_name, label])) => Ok(Address::new(mode, type_name, label)),
         _ => Err(json.damage("this should be a type and a name, with a dot between them")),
     }
 }

@@ -3,7 +3,7 @@
 use super::{Flattening, change_all};
 use crate::diagnostics::Code;
 use crate::maps::HashSet;
-use crate::model::{Address, Entry, Expr, ExprKind, For, Function, Item, Module, Reference, Repetition, Type, Value};
+use crate::model::{Entry, Expr, ExprKind, For, Function, Item, Module, Reference, Repetition, Type, Value};
 use crate::raising::collections::{Guarded, bind, entries, list_of, map_of};
 use crate::raising::simplify::{constant, simplify};
 use crate::raising::unused;
@@ -26,11 +26,10 @@ impl Labels {
         let key = key.replace(|letter: char| !letter.is_alphanumeric() && letter != '-', "_");
         let reference = match item {
             Item::Resource(resource) => {
-                let named =
-                    |label: &str| Reference::Resource(Address { label: label.to_owned(), ..resource.address.clone() });
+                let named = |label: &str| Reference::Resource(resource.address.with_label(label));
                 let label =
                     unused(&format!("{}_{key}", resource.address.label), |label| self.taken.contains(&named(label)));
-                resource.address.label = label;
+                resource.address = resource.address.with_label(label);
                 Reference::Resource(resource.address.clone())
             }
             Item::Call(call) => {

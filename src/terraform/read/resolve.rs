@@ -50,9 +50,7 @@ fn reference(expr: &Expr, bound: &[String]) -> Option<Result<Reference, Box<Diag
         inner = base;
     }
     let root = as_name(inner).filter(|root| !bound.iter().any(|name| name == root))?;
-    let resource = |mode, type_name: &str, label: &str| {
-        Reference::Resource(Address { mode, type_name: type_name.to_owned(), label: label.to_owned() })
-    };
+    let resource = |mode, type_name: &str, label: &str| Reference::Resource(Address::new(mode, type_name, label));
     let failed = |cause: String, cure: String| {
         Some(Err(Box::new(Diagnostic::error(Code::UnknownAttribute, expr.span, cause).cure(cure))))
     };

@@ -20,7 +20,7 @@ impl Reader<'_> {
     pub fn resource(&mut self, block: syntax::Block, mode: Mode) -> Option<Resource> {
         let [type_name, label] = self.labels(&block, ["TYPE", "NAME"])?;
         let mut fields = Fields::from(block);
-        let mut resource = Resource::new(Address { mode, type_name, label }, fields.span);
+        let mut resource = Resource::new(Address::new(mode, type_name, label), fields.span);
         let mut lifecycle = self.single(&mut fields, "lifecycle").map(Fields::from);
         resource.repetition = self.repetition(&mut fields, lifecycle.as_mut());
         resource.lifecycle = lifecycle.map(|lifecycle| self.lifecycle(lifecycle, mode)).unwrap_or_default();

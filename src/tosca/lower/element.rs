@@ -24,7 +24,7 @@ pub struct Draft<'a> {
 }
 
 fn address(type_name: &str, label: &str) -> Address {
-    Address { mode: Mode::Managed, type_name: type_name.to_owned(), label: label.to_owned() }
+    Address::new(Mode::Managed, type_name, label)
 }
 
 /// `count` copies, or none unless the condition holds.
@@ -77,9 +77,7 @@ impl Draft<'_> {
         for &Attribute { name, provider, form } in attributes {
             let base = match form {
                 Form::Each | Form::List => self.reference(),
-                Form::LookedUp(data) => {
-                    Reference::Resource(Address { mode: Mode::Data, ..address(data, self.label()) }).into()
-                }
+                Form::LookedUp(data) => Reference::Resource(Address::new(Mode::Data, data, self.label())).into(),
             };
             let ty = if provider.ends_with("port") { Type::Number } else { Type::Text };
             self.attributes.insert(name.to_owned(), Source::Path { base, path: provider.to_owned(), form, ty });

@@ -97,7 +97,7 @@ impl<'a> Scope<'a> {
         repetition: Repetition,
         arguments: [(&str, Expr); N],
     ) -> Expr {
-        let address = Address { mode: Mode::Data, type_name: type_name.to_owned(), label: label.to_owned() };
+        let address = Address::new(Mode::Data, type_name, label);
         let mut body = Body::default();
         arguments.into_iter().for_each(|(name, value)| body.set(name, value));
         let lookup = Resource { repetition, body, ..Resource::new(address.clone(), Span::NONE) };

@@ -5,9 +5,7 @@ use super::scope::Scope;
 use crate::diagnostics::{Code, Diagnostic, Span};
 use crate::eval;
 use crate::maps::HashMap;
-use crate::model::{
-    Address, Expr, ExprKind, Function, Input, Item, Local, Module, ModuleCall, Reference, Repetition, Type,
-};
+use crate::model::{Expr, ExprKind, Function, Input, Item, Local, Module, ModuleCall, Reference, Repetition, Type};
 use crate::raising::flatten::{self};
 use crate::raising::{Raising, handling};
 
@@ -20,9 +18,7 @@ fn inside(call: &str, reference: &Reference) -> Reference {
         Reference::Input(name) => Reference::Local(format!("{call}//{name}")),
         Reference::Local(name) => Reference::Local(format!("{call}/{name}")),
         Reference::Module(label) => Reference::Module(format!("{call}/{label}")),
-        Reference::Resource(address) => {
-            Reference::Resource(Address { label: format!("{call}/{}", address.label), ..address.clone() })
-        }
+        Reference::Resource(address) => Reference::Resource(address.with_label(format!("{call}/{}", address.label))),
         other => other.clone(),
     }
 }
@@ -170,7 +166,9 @@ impl Scope<'_> {
                 Item::Local(Local { name, .. }) | Item::Call(ModuleCall { label: name, .. }) => {
                     *name = format!("{label}/{name}")
                 }
-                Item::Resource(resource) => resource.address.label = format!("{label}/{}", resource.address.label),
+                Item::Resource(resource) => {
+                    resource.address = resource.address.with_label(format!("{label}/{}", resource.address.label))
+                }
                 Item::Gap(_) => {}
             }
             if let Some(entries) = item.depends_on_mut() {

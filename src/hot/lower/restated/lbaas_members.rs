@@ -75,7 +75,9 @@ pub fn load_balancer(scope: &mut Scope, properties: &mut Properties, span: Span)
             words = words_for(scope.known.behind(source));
         }
         // By the server and not by its position, so that adding one replaces no other.
-        member.address.label = scope.names.claim(&legal(&format!("{label}_{}", words.as_deref().unwrap_or("member"))));
+        member.address = member
+            .address
+            .with_label(scope.names.claim(&legal(&format!("{label}_{}", words.as_deref().unwrap_or("member")))));
         scope.items.push(Item::Resource(member));
     }
     subject

@@ -74,7 +74,7 @@ pub fn multipart(scope: &mut Scope, ty: &'static ResourceType, definition: &Defi
 /// The text of a MIME bundle of these parts, which has the label of the resource in hand.
 pub fn bundle(scope: &mut Scope, parts: Vec<BodyItem>) -> Expr {
     let mut bundle = scope.new_resource(BUNDLE, &scope.frame.label);
-    bundle.address.mode = Mode::Data;
+    bundle.address = bundle.address.with_mode(Mode::Data);
     bundle.body.set("gzip", Expr::bool(false));
     bundle.body.set("base64_encode", Expr::bool(false));
     bundle.body.0.extend(parts);

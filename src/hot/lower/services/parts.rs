@@ -67,7 +67,8 @@ fn tell_apart(scope: &mut Scope, mut parts: Vec<Resource>, given: &Given, tellin
         for part in &mut parts {
             let words: Vec<String> = telling.iter().filter_map(|name| words_for(part.body.get(name)?)).collect();
             let words = if words.is_empty() { given.name.clone() } else { words.join("_") };
-            part.address.label = scope.names.claim(&legal(&format!("{}_{words}", scope.frame.label)));
+            part.address =
+                part.address.with_label(scope.names.claim(&legal(&format!("{}_{words}", scope.frame.label))));
         }
     }
     parts

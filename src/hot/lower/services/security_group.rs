@@ -53,7 +53,7 @@ fn build(scope: &mut Scope, draft: &mut Draft) {
 
     if tabled.len() + apart.len() > 1 {
         for (key, rule) in keys(&apart).into_iter().zip(&mut apart) {
-            rule.address.label = scope.names.claim(&format!("{label}_{key}"));
+            rule.address = rule.address.with_label(scope.names.claim(&format!("{label}_{key}")));
         }
     }
     draft.companions = if tabled.len() > 1 { vec![table(scope, &tabled)] } else { tabled };

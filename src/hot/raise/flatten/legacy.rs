@@ -47,20 +47,18 @@ pub fn modernize(scope: &mut Scope, module: &mut Module) {
                 argument.name = (*new).to_owned();
             }
         }
-        let new_type = TYPES.iter().find(|(name, _)| *name == old.type_name).map(|(_, new)| (*new).to_owned());
-        let mut new = Address { type_name: new_type.unwrap_or_else(|| old.type_name.clone()), ..old.clone() };
+        let new_type = TYPES.iter().find(|(name, _)| *name == old.type_name).map_or(&*old.type_name, |(_, new)| new);
         // These two could be resources too, and then built nothing either.
-        if ["cloudinit_config", "template_file"].contains(&new.type_name.as_str()) {
-            new.mode = Mode::Data;
-        }
+        let mode = if ["cloudinit_config", "template_file"].contains(&new_type) { Mode::Data } else { old.mode };
+        let mut new = Address::new(mode, new_type, &old.label);
         if new.type_name == "cloudinit_config"
             && let Some(parts) = resource.body.get("part").cloned()
         {
             resource.body.replace("part", each(parts, &mut as_document));
         }
         if new != old {
-            let named = |label: &str| Reference::Resource(Address { label: label.to_owned(), ..new.clone() });
-            new.label = unused(&old.label, |label| taken.contains(&named(label)));
+            let named = |label: &str| Reference::Resource(new.with_label(label));
+            new = new.with_label(unused(&old.label, |label| taken.contains(&named(label))));
             taken.insert(Reference::Resource(new.clone()));
             resource.address = new.clone();
             renamed.insert(Reference::Resource(old), Reference::Resource(new));

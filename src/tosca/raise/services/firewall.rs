@@ -60,7 +60,7 @@ fn rule(scope: &mut Scope, group: &Site, block: &Guarded<Expr>, stem: &str) -> O
 /// Adds a node that no resource stands for, and gives its id.
 fn add(scope: &mut Scope, name: String, type_name: &str, properties: Properties, condition: &Expr) -> Option<Expr> {
     let node = scope.element(schema::element_type(type_name)?, properties, condition, &name, Vec::new());
-    let reference = Reference::Resource(Address { mode: Mode::Managed, type_name: String::new(), label: name.clone() });
+    let reference = Reference::Resource(Address::new(Mode::Managed, "", name.clone()));
     scope.nodes.insert(reference.clone(), (name.clone(), huawei::mapping(RULE).map(Kind::Mapped)));
     scope.template.nodes.insert(name, node);
     Some(Expr::from(reference).attribute("id").at(Span::NONE))

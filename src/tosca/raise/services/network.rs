@@ -90,8 +90,7 @@ fn address_id(address: &Expr) -> Expr {
     });
     let built = Reading::of(address).filter(|read| read.is_of("huaweicloud_vpc_eip") && read.path == "address");
     let id = found.or(built.map(|read| with_path(read, "id"))).unwrap_or_else(|| {
-        let address_type =
-            Address { mode: Mode::Data, type_name: "huaweicloud_vpc_eip".to_owned(), label: "address".to_owned() };
+        let address_type = Address::new(Mode::Data, "huaweicloud_vpc_eip", "address");
         match &address.kind {
             ExprKind::Conditional(test, then, otherwise) if otherwise.is_null() => {
                 Expr::clone(test).choose(address_id(then), Expr::null())
