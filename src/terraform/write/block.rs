@@ -30,7 +30,7 @@ impl Lines {
     pub fn commented_argument(&mut self, comments: &[String], name: &str, value: Doc) {
         let stands_apart = value.has_heredoc();
         self.wants_blank_line |= stands_apart || !comments.is_empty();
-        self.push(seq![Doc::comments(comments), name, Doc::Equals, value]);
+        self.push(seq![Doc::comments(comments), name.to_owned(), Doc::Equals, value]);
         self.wants_blank_line = stands_apart;
     }
 
@@ -57,7 +57,10 @@ impl Lines {
     }
 
     pub fn into_block(self, keyword: &str, labels: &[&str]) -> Doc {
-        let head = Doc::join([keyword.into()].into_iter().chain(labels.iter().map(|label| quote(label))), &" ".into());
+        let head = Doc::join(
+            [keyword.to_owned().into()].into_iter().chain(labels.iter().map(|label| quote(label))),
+            &" ".into(),
+        );
         if self.is_empty() {
             return seq![head, " {}"];
         }

@@ -28,7 +28,7 @@ impl Printer<'_> {
             Type::Map(item) => seq!["map", self.narrow_constraint(item)?.parenthesised()],
             Type::Object(fields) if fields.is_empty() => "object({})".into(),
             Type::Object(fields) if fields.keys().all(|name| self.is_name(name)) => {
-                let fields = fields.iter().map(|(name, field)| seq![name.as_str(), Doc::Equals, self.field(field)]);
+                let fields = fields.iter().map(|(name, field)| seq![name.clone(), Doc::Equals, self.field(field)]);
                 seq!["object", braces(fields.collect()).broken().parenthesised()]
             }
             Type::Object(_) => return None,

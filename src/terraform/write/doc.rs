@@ -1,9 +1,11 @@
 //! HCL text whose line breaks are not chosen yet.
 
+use std::borrow::Cow;
+
 #[derive(Clone, Debug)]
 pub enum Doc {
     /// Holds no line break, and no bracket or `=` that Terraform's formatter would count.
-    Text(String),
+    Text(Cow<'static, str>),
     /// One bracket, or `${`.
     Open(&'static str),
     Close(&'static str),
@@ -87,7 +89,12 @@ impl Doc {
     }
 
     pub fn join(docs: impl IntoIterator<Item = Self>, separator: &Self) -> Self {
-        Self::Sequence(docs.into_iter().flat_map(|doc| [separator.clone(), doc]).skip(1).collect())
+        let mut parts = Vec::new();
+        for doc in docs {
+            parts.extend((!parts.is_empty()).then(|| separator.clone()));
+            parts.push(doc);
+        }
+        Self::Sequence(parts)
     }
 
     /// Whatever the text holds, every line of it stays a comment.
@@ -142,15 +149,15 @@ impl Doc {
     }
 }
 
-impl From<&str> for Doc {
-    fn from(text: &str) -> Self {
-        Self::Text(text.to_owned())
+impl From<&'static str> for Doc {
+    fn from(text: &'static str) -> Self {
+        Self::Text(text.into())
     }
 }
 
 impl From<String> for Doc {
     fn from(text: String) -> Self {
-        Self::Text(text)
+        Self::Text(text.into())
     }
 }
 

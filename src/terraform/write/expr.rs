@@ -95,7 +95,7 @@ impl<'a> Printer<'a> {
             ExprKind::TemplateFile(file) => self.template_file(file),
             ExprKind::Reference(name) => reference(name).into(),
             ExprKind::Attribute(base, name) if self.is_name(name) => {
-                seq![self.operand(base, Binding::Term), ".", name.as_str()]
+                seq![self.operand(base, Binding::Term), ".", name.clone()]
             }
             ExprKind::Attribute(base, name) => self.index(base, &Expr::text(name)),
             ExprKind::Index(base, key) => self.index(base, key),
@@ -104,7 +104,7 @@ impl<'a> Printer<'a> {
             ExprKind::SpreadCall(function, arguments) => self.call(function.name(), arguments, "..."),
             ExprKind::ProviderCall(call) => {
                 let name = format!("provider::{}::{}", call.provider.join("::"), call.function);
-                self.call(&name, &call.arguments, if call.spread { "..." } else { "" })
+                self.call(name, &call.arguments, if call.spread { "..." } else { "" })
             }
             ExprKind::Unary(UnaryOp::Not, inner) => seq!["!", self.operand(inner, Binding::Closed)],
             ExprKind::Unary(UnaryOp::Negate, inner) => seq!["-", self.operand(inner, Binding::Closed)],
@@ -197,7 +197,7 @@ impl<'a> Printer<'a> {
         self.operand(expr, if is_safe { Binding::Closed } else { Binding::Term })
     }
 
-    fn call(&mut self, function: &str, arguments: &[Expr], ellipsis: &str) -> Doc {
+    fn call(&mut self, function: impl Into<Doc>, arguments: &[Expr], ellipsis: &'static str) -> Doc {
         let Some((last, leading)) = arguments.split_last() else { return seq![function, "()"] };
         let leading: Vec<_> = leading.iter().map(|argument| self.item(argument)).collect();
         let final_doc = match ellipsis {
@@ -262,14 +262,14 @@ impl<'a> Printer<'a> {
 
     fn key(&mut self, key: &Expr) -> Doc {
         match &key.kind {
-            ExprKind::Text(name) if names::is_bare(name) => name.as_str().into(),
+            ExprKind::Text(name) if names::is_bare(name) => name.clone().into(),
             _ if is_text(key) => self.enclosed(key).flat(),
             _ => self.enclosed(key).flat().parenthesised(),
         }
     }
 
     /// `terraform fmt` takes a keyword before `(` for a call, and `if` before `[` for an index.
-    pub fn after_keyword(&mut self, keyword: &str, operand: &Expr) -> Doc {
+    pub fn after_keyword(&mut self, keyword: &'static str, operand: &Expr) -> Doc {
         let operand = without_leading_minus(self.operand(operand, Binding::Or));
         let is_joined = operand.first() == Some('(') || keyword == "if" && operand.first() == Some('[');
         seq![keyword, if is_joined { "" } else { " " }, operand]

@@ -168,7 +168,7 @@ impl Printer<'_> {
         let mut lines = Lines::default();
         self.argument(&mut lines, &[], "for_each", &dynamic.for_each);
         if dynamic.iterator != block.name {
-            lines.argument("iterator", dynamic.iterator.as_str().into());
+            lines.argument("iterator", dynamic.iterator.clone().into());
         }
         self.list_argument(&mut lines, "labels", &block.labels);
         lines.block(content.into_block("content", &[]));

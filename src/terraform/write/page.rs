@@ -4,6 +4,8 @@
 //! it by one step, and the first `=` of neighbouring lines is aligned if the brackets after it balance. Counting in the
 //! same way gives its result for every layout.
 
+use std::iter::repeat_n;
+
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::doc::{Doc, Heredoc, Margin};
@@ -131,6 +133,9 @@ impl Line<'_> {
 /// `tofu fmt` counts the characters of each token apart, so a combining mark that starts a token takes a column.
 fn formatted_width(text: &str) -> usize {
     const TOKEN_ENDS: [&str; 6] = ["$", "%", "$${", "%%{", "$${~", "%%{~"];
+    if text.is_ascii() {
+        return text.len();
+    }
     let ends_token =
         |start: usize| text.get(..=start).is_some_and(|before| TOKEN_ENDS.iter().any(|end| before.ends_with(end)));
     text.grapheme_indices(true)
@@ -143,12 +148,11 @@ fn align(lines: &[Line]) -> String {
     for run in lines.chunk_by(|above, below| above.cells().is_some() && below.cells().is_some()) {
         let widest = run.iter().filter_map(Line::equals_column).max().unwrap_or(0);
         for line in run {
-            let indent = INDENT.repeat(line.depth);
             let (lead, rest) = line.cells().unwrap_or((&line.text, ""));
-            let padding = " ".repeat(widest - line.equals_column().unwrap_or(widest));
-            text.extend([&indent, lead, &padding, rest, "\n"]);
+            let padding = repeat_n(" ", widest - line.equals_column().unwrap_or(widest));
+            text.extend(repeat_n(INDENT, line.depth).chain([lead]).chain(padding).chain([rest, "\n"]));
             if let Some(heredoc) = line.heredoc {
-                write_heredoc(&mut text, heredoc, &indent);
+                write_heredoc(&mut text, heredoc, &INDENT.repeat(line.depth));
             }
         }
     }

@@ -47,10 +47,10 @@ impl Printer<'_> {
     }
 
     pub fn provider_name(&mut self, provider: &ProviderName) -> Doc {
-        let alias = provider.alias.as_deref().map(|alias| seq![".", alias]);
+        let alias = provider.alias.clone().map(|alias| seq![".", alias]);
         let key =
             provider.key.as_ref().map(|key| seq![Doc::Open("["), self.argument_value(key).flat(), Doc::Close("]")]);
-        seq![provider.name.as_str(), alias, key]
+        seq![provider.name.clone(), alias, key]
     }
 
     pub fn passed_providers(&mut self, passed: &[PassedProvider]) -> Option<Doc> {

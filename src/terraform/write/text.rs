@@ -72,9 +72,7 @@ impl Text {
 
     pub fn quoted(&self) -> Doc {
         let piece = |piece: &Piece| match piece {
-            Piece::Literal(literal) => {
-                escape_markers(&literal.chars().map(escape_in_quotes).collect::<String>()).into()
-            }
+            Piece::Literal(literal) => escape_in_quotes(literal).into(),
             Piece::Hole(value) => interpolation(value.clone()),
             Piece::Directive(inside) => directive(inside, ""),
         };
@@ -167,7 +165,7 @@ fn heredoc(source: &str) -> Heredoc {
     Heredoc { terminator, lines: source.lines().map(str::to_owned).collect(), margin }
 }
 
-fn directive(inside: &Doc, strip: &str) -> Doc {
+fn directive(inside: &Doc, strip: &'static str) -> Doc {
     // `terraform fmt` puts a space between two braces.
     let gap = if page::one_line(inside).ends_with('}') { " " } else { "" };
     seq![Doc::Open("%{"), inside.clone().flat(), gap, strip, Doc::Close("}")]
@@ -189,10 +187,14 @@ fn needs_escape(character: char) -> bool {
     is_invisible || character.is_control() && !matches!(character, '\n' | '\t')
 }
 
-fn escape_in_quotes(character: char) -> String {
-    match character {
-        '"' | '\\' | '\n' | '\r' | '\t' => character.escape_default().to_string(),
-        _ if needs_escape(character) => format!("\\u{:04x}", u32::from(character)),
-        _ => character.to_string(),
+fn escape_in_quotes(literal: &str) -> String {
+    let mut escaped = String::with_capacity(literal.len());
+    for character in literal.chars() {
+        match character {
+            '"' | '\\' | '\n' | '\r' | '\t' => escaped.extend(character.escape_default()),
+            _ if needs_escape(character) => escaped += &format!("\\u{:04x}", u32::from(character)),
+            _ => escaped.push(character),
+        }
     }
+    if escaped.contains('{') { escape_markers(&escaped) } else { escaped }
 }
