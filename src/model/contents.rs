@@ -4,9 +4,9 @@ use super::{Body, BodyItem, Check, Expr, Item, Module, Provisioner, Reference, R
 
 /// One list of what holds an expression serves both shared and mutable borrows.
 macro_rules! expressions {
-    ($name:ident, $iter:ident, $($borrow:tt)+) => {
+    ($name:ident, $add:ident, $iter:ident $(, $mutable:tt)?) => {
         impl Repetition {
-            pub fn $name($($borrow)+ self) -> Option<$($borrow)+ Expr> {
+            pub fn $name(&$($mutable)? self) -> Option<&$($mutable)? Expr> {
                 match self {
                     Self::Once => None,
                     Self::Count(expr) | Self::ForEach(expr) | Self::Enabled(expr) => Some(expr),
@@ -15,30 +15,35 @@ macro_rules! expressions {
         }
 
         impl Body {
-            pub fn $name($($borrow)+ self) -> Vec<$($borrow)+ Expr> {
+            pub fn $name(&$($mutable)? self) -> Vec<&$($mutable)? Expr> {
                 let mut found = Vec::new();
+                self.$add(&mut found);
+                found
+            }
+
+            fn $add<'a>(&'a $($mutable)? self, found: &mut Vec<&'a $($mutable)? Expr>) {
+                found.reserve(self.0.len());
                 for item in self.0.$iter() {
                     match item {
-                        BodyItem::Argument(argument) => found.push($($borrow)+ argument.value),
+                        BodyItem::Argument(argument) => found.push(&$($mutable)? argument.value),
                         BodyItem::Block(block) => {
-                            found.extend(block.dynamic.$iter().map(|dynamic| $($borrow)+ dynamic.for_each));
+                            found.extend(block.dynamic.$iter().map(|dynamic| &$($mutable)? dynamic.for_each));
                             found.extend(block.labels.$iter());
-                            found.extend(block.body.$name());
+                            block.body.$add(found);
                         }
                     }
                 }
-                found
             }
         }
 
         impl Check {
-            pub fn $name($($borrow)+ self) -> [$($borrow)+ Expr; 2] {
-                [$($borrow)+ self.condition, $($borrow)+ self.message]
+            pub fn $name(&$($mutable)? self) -> [&$($mutable)? Expr; 2] {
+                [&$($mutable)? self.condition, &$($mutable)? self.message]
             }
         }
 
         impl Provisioner {
-            pub fn $name($($borrow)+ self) -> Vec<$($borrow)+ Expr> {
+            pub fn $name(&$($mutable)? self) -> Vec<&$($mutable)? Expr> {
                 let connection = self.connection.$iter().flat_map(|block| block.body.$name());
                 connection.chain(self.body.$name()).collect()
             }
@@ -46,10 +51,10 @@ macro_rules! expressions {
 
         impl Resource {
             /// All but `depends_on`.
-            pub fn $name($($borrow)+ self) -> Vec<$($borrow)+ Expr> {
+            pub fn $name(&$($mutable)? self) -> Vec<&$($mutable)? Expr> {
                 let mut found = Vec::from_iter(self.repetition.$name());
-                found.extend(self.provider.$iter().flat_map(|name| name.key.$iter()).map(|key| $($borrow)+ **key));
-                found.extend(self.body.$name());
+                found.extend(self.provider.$iter().flat_map(|name| name.key.$iter()).map(|key| &$($mutable)? **key));
+                self.body.$add(&mut found);
                 found.extend(self.lifecycle.replace_triggered_by.$iter());
                 found.extend(self.lifecycle.preconditions.$iter().flat_map(Check::$name));
                 found.extend(self.lifecycle.postconditions.$iter().flat_map(Check::$name));
@@ -60,14 +65,14 @@ macro_rules! expressions {
         }
 
         impl Item {
-            pub fn $name($($borrow)+ self) -> Vec<$($borrow)+ Expr> {
+            pub fn $name(&$($mutable)? self) -> Vec<&$($mutable)? Expr> {
                 match self {
-                    Self::Local(local) => vec![$($borrow)+ local.value],
+                    Self::Local(local) => vec![&$($mutable)? local.value],
                     Self::Resource(resource) => resource.$name(),
                     Self::Call(call) => {
-                        let arguments = call.arguments.$iter().map(|argument| $($borrow)+ argument.value);
+                        let arguments = call.arguments.$iter().map(|argument| &$($mutable)? argument.value);
                         let keys = call.providers.$iter().flat_map(|passed| passed.outer.key.$iter());
-                        let keys = keys.map(|key| $($borrow)+ **key);
+                        let keys = keys.map(|key| &$($mutable)? **key);
                         call.repetition.$name().into_iter().chain(keys).chain(arguments).collect()
                     }
                     Self::Gap(_) => Vec::new(),
@@ -77,10 +82,10 @@ macro_rules! expressions {
 
         impl Module {
             /// All that are evaluated, apart from the inputs' validations.
-            pub fn $name($($borrow)+ self) -> Vec<$($borrow)+ Expr> {
+            pub fn $name(&$($mutable)? self) -> Vec<&$($mutable)? Expr> {
                 let mut found: Vec<_> = self.items.$iter().chain(self.lookups.$iter()).flat_map(Item::$name).collect();
                 for output in self.outputs.$iter() {
-                    found.push($($borrow)+ output.value);
+                    found.push(&$($mutable)? output.value);
                     found.extend(output.preconditions.$iter().flat_map(Check::$name));
                 }
                 for provider in self.providers.$iter() {
@@ -91,7 +96,7 @@ macro_rules! expressions {
                     found.extend(group.assertions.$iter().flat_map(Check::$name));
                 }
                 for change in self.state_changes.$iter() {
-                    match $($borrow)+ change.kind {
+                    match &$($mutable)? change.kind {
                         StateChangeKind::Moved { .. } => {}
                         StateChangeKind::Import(import) => {
                             found.extend(import.for_each.$iter().chain(import.body.$name()));
@@ -108,8 +113,8 @@ macro_rules! expressions {
     };
 }
 
-expressions!(expressions, iter, &);
-expressions!(expressions_mut, iter_mut, &mut);
+expressions!(expressions, add_expressions, iter);
+expressions!(expressions_mut, add_expressions_mut, iter_mut, mut);
 
 impl Item {
     /// How expressions and `depends_on` name this item.

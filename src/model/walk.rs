@@ -1,10 +1,12 @@
 //! Visiting and rewriting expression trees.
 
+use smallvec::SmallVec;
+
 use super::{Expr, ExprKind, Reference};
 
 /// One list of an expression's parts serves both shared and mutable borrows.
-macro_rules! add_parts {
-    ($found:expr, $kind:expr, $iter:ident, $($borrow:tt)+) => {
+macro_rules! each_part {
+    ($visit:ident, $kind:expr, $iter:ident, $($borrow:tt)+) => {
         match $kind {
             ExprKind::Null
             | ExprKind::Bool(_)
@@ -17,54 +19,58 @@ macro_rules! add_parts {
             | ExprKind::Template(items)
             | ExprKind::Call(_, items)
             | ExprKind::SpreadCall(_, items)
-            | ExprKind::Heat(_, items) => $found.extend(items.$iter()),
+            | ExprKind::Heat(_, items) => items.$iter().for_each($visit),
             ExprKind::Map(entries) => {
-                $found.extend(entries.$iter().flat_map(|entry| [$($borrow)+ entry.key, $($borrow)+ entry.value]))
+                entries.$iter().flat_map(|entry| [$($borrow)+ entry.key, $($borrow)+ entry.value]).for_each($visit)
             }
-            ExprKind::ProviderCall(call) => $found.extend(call.arguments.$iter()),
-            ExprKind::TemplateFile(file) => $found.extend(file.variables.$iter().map(|(_, value)| value)),
-            ExprKind::Attribute(inner, _) | ExprKind::Unary(_, inner) => $found.push($($borrow)+ **inner),
+            ExprKind::ProviderCall(call) => call.arguments.$iter().for_each($visit),
+            ExprKind::TemplateFile(file) => file.variables.$iter().map(|(_, value)| value).for_each($visit),
+            ExprKind::Attribute(inner, _) | ExprKind::Unary(_, inner) => $visit($($borrow)+ **inner),
             ExprKind::Index(left, right) | ExprKind::Splat(left, right) | ExprKind::Binary(_, left, right) => {
-                $found.extend([$($borrow)+ **left, $($borrow)+ **right])
+                [$($borrow)+ **left, $($borrow)+ **right].into_iter().for_each($visit)
             }
             ExprKind::Conditional(test, then, otherwise) => {
-                $found.extend([$($borrow)+ **test, $($borrow)+ **then, $($borrow)+ **otherwise])
+                [$($borrow)+ **test, $($borrow)+ **then, $($borrow)+ **otherwise].into_iter().for_each($visit)
             }
             ExprKind::For(each) => {
                 let each = $($borrow)+ **each;
                 let always = [$($borrow)+ each.source, $($borrow)+ each.value];
-                $found.extend(always.into_iter().chain(each.key.$iter()).chain(each.filter.$iter()))
+                always.into_iter().chain(each.key.$iter()).chain(each.filter.$iter()).for_each($visit)
             }
         }
     };
 }
 
 impl Expr {
+    fn each_part<'a>(&'a self, mut visit: impl FnMut(&'a Self)) {
+        each_part!(visit, &self.kind, iter, &);
+    }
+
+    fn each_part_mut<'a>(&'a mut self, mut visit: impl FnMut(&'a mut Self)) {
+        each_part!(visit, &mut self.kind, iter_mut, &mut);
+    }
+
     /// The expressions directly inside this one.
     pub fn parts(&self) -> Vec<&Self> {
         let mut found = Vec::new();
-        self.add_parts(&mut found);
+        self.each_part(|part| found.push(part));
         found
-    }
-
-    fn add_parts<'a>(&'a self, found: &mut Vec<&'a Self>) {
-        add_parts!(found, &self.kind, iter, &);
     }
 
     pub fn parts_mut(&mut self) -> Vec<&mut Self> {
         let mut found = Vec::new();
-        add_parts!(found, &mut self.kind, iter_mut, &mut);
+        self.each_part_mut(|part| found.push(part));
         found
     }
 
     /// This expression and all inside it, outermost first.
     pub fn descendants(&self) -> impl Iterator<Item = &Self> {
-        // Most expressions have no parts, and then nothing is allocated.
-        let (mut first, mut pending) = (Some(self), Vec::new());
+        // Most expressions are small, and then nothing is allocated.
+        let (mut first, mut pending) = (Some(self), SmallVec::<[&Self; 6]>::new());
         std::iter::from_fn(move || {
             let next = first.take().or_else(|| pending.pop())?;
             let waiting = pending.len();
-            next.add_parts(&mut pending);
+            next.each_part(|part| pending.push(part));
             pending.get_mut(waiting..)?.reverse();
             Some(next)
         })
@@ -96,9 +102,7 @@ impl Expr {
 
     /// Replaces each direct part by what `change` makes of it.
     pub fn map_parts(mut self, mut change: impl FnMut(Self) -> Self) -> Self {
-        for part in self.parts_mut() {
-            *part = change(std::mem::replace(part, Self::null()));
-        }
+        self.each_part_mut(|part| *part = change(std::mem::replace(part, Self::null())));
         self
     }
 
