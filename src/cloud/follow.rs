@@ -100,7 +100,7 @@ impl<'a> Follower<'a, '_> {
         let is_old =
             |read: &Reference| matches!(read, Reference::Resource(address) if self.successors.contains_key(address));
         if expr.references().any(is_old) {
-            *expr = self.follow(expr.clone());
+            *expr = self.follow(std::mem::replace(expr, Expr::null()));
         }
     }
 

@@ -7,26 +7,25 @@ use petgraph::graphmap::DiGraphMap;
 use super::draft::Work;
 use crate::diagnostics::{Code, Diagnostic, Span};
 use crate::maps::HashMap;
-use crate::model::{Expr, Item, Module, Need, Reference};
+use crate::model::{Expr, Item, Module, Need};
 
 /// From each item to those that it needs, by their places among the items and look-ups.
-fn edges(module: &Module, need: Need) -> Vec<(usize, usize)> {
+fn edges(module: &Module, needs: &[Need]) -> Vec<(usize, usize)> {
     let items = || module.items.iter().chain(&module.lookups).enumerate();
     let places: HashMap<_, _> = items().filter_map(|(place, item)| Some((item.reference()?, place))).collect();
     let mut found = Vec::new();
     for (from, item) in items() {
-        let needed: Vec<&Reference> = match need {
-            Need::Value => item.expressions().into_iter().flat_map(Expr::references).collect(),
-            Need::Order => item.depends_on().collect(),
-        };
-        found.extend(needed.into_iter().filter_map(|name| Some((from, *places.get(name)?))));
+        let read = needs.contains(&Need::Value).then(|| item.expressions()).into_iter().flatten();
+        let awaited = item.depends_on().filter(|_| needs.contains(&Need::Order));
+        let needed = read.flat_map(Expr::references).chain(awaited);
+        found.extend(needed.filter_map(|name| Some((from, *places.get(name)?))));
     }
     found
 }
 
 /// A module call counts as one item here, so a sound module may have one.
 pub fn has_cycle(module: &Module) -> bool {
-    let all = edges(module, Need::Value).into_iter().chain(edges(module, Need::Order));
+    let all = edges(module, &[Need::Value, Need::Order]);
     toposort(&DiGraph::<(), (), usize>::from_edges(all), None).is_err()
 }
 
@@ -35,8 +34,8 @@ pub fn untangle(module: &mut Module, work: &mut Work) {
     if !has_cycle(module) {
         return;
     }
-    let mut graph = DiGraphMap::<_, ()>::from_edges(edges(module, Need::Value));
-    let waits = edges(module, Need::Order);
+    let mut graph = DiGraphMap::<_, ()>::from_edges(edges(module, &[Need::Value]));
+    let waits = edges(module, &[Need::Order]);
     let mut items: Vec<_> = module.items.iter_mut().chain(&mut module.lookups).collect();
     let cloud = work.to.title();
     for knot in kosaraju_scc(&graph) {

@@ -143,7 +143,18 @@ fn start<'a, 'w>(
 ) -> Draft<'a, 'w> {
     let type_name = if direction == Direction::Read { table.kind.type_name() } else { table.type_name.to_owned() };
     let address = yard.claim(table.mode, &type_name, &source.address.label);
-    let main = Resource { address, provider: None, body: Body::default(), ..source.clone() };
+    let main = Resource {
+        address,
+        repetition: source.repetition.clone(),
+        provider: None,
+        body: Body::default(),
+        depends_on: source.depends_on.clone(),
+        lifecycle: source.lifecycle.clone(),
+        connection: source.connection.clone(),
+        provisioners: source.provisioners.clone(),
+        comments: source.comments.clone(),
+        span: source.span,
+    };
     let (companions, locals, exports) = Default::default();
     Draft {
         module,

@@ -55,6 +55,10 @@ pub fn knots<'a>(names: impl Iterator<Item = &'a String>, links: &[Link<'a>]) ->
 
 fn shortest_cycle<'a>(names: &[&'a str], outgoing: &HashMap<&str, Vec<Link<'a>>>) -> Option<Vec<Link<'a>>> {
     let start = *names.first()?;
+    // Most knots are one name that does not name itself.
+    if names.len() == 1 {
+        return outgoing.get(start)?.iter().find(|link| link.to == start).map(|link| vec![*link]);
+    }
     let mut unreached: HashSet<_> = names.iter().copied().collect();
     let mut reached_by = HashMap::default();
     let mut pending = VecDeque::from([start]);

@@ -1,5 +1,6 @@
 //! Declarations that need each other.
 
+use petgraph::algo::toposort;
 use petgraph::visit::EdgeRef;
 
 use super::wiring::{Wire, Wiring};
@@ -23,6 +24,9 @@ pub struct Link {
 
 /// A cycle inside a module is given once, however often the module is called.
 pub fn cycles(wiring: &Wiring) -> Vec<Cycle> {
+    if toposort(&wiring.graph, None).is_ok() {
+        return Vec::new();
+    }
     let names: Vec<_> = wiring.graph.node_indices().map(|vertex| wiring.address(vertex)).collect();
     let links = wiring.graph.edge_references().filter_map(|wire| {
         let (Wire::Written { span, .. } | Wire::Containment(span)) = *wire.weight();

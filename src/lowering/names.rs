@@ -10,9 +10,13 @@ use crate::model::Input;
 pub struct Names(HashSet<String>);
 
 impl Names {
+    pub fn without<'a>(taken: impl IntoIterator<Item = &'a str>) -> Self {
+        Self(taken.into_iter().map(String::from).collect())
+    }
+
     pub fn for_inputs() -> Self {
         // A block named `_` holds the arguments whose names are reserved.
-        Self(Input::RESERVED_NAMES.into_iter().chain(["_"]).map(String::from).collect())
+        Self::without(Input::RESERVED_NAMES.into_iter().chain(["_"]))
     }
 
     /// Takes the free legal name that is nearest to `wanted`.

@@ -35,10 +35,10 @@ impl Secrecy {
     }
 
     /// A name may come more than once.
-    pub fn object(fields: impl IntoIterator<Item = (String, Self)>) -> Self {
+    pub fn object<'a>(fields: impl IntoIterator<Item = (&'a str, Self)>) -> Self {
         let mut named = BTreeMap::<_, Self>::new();
-        for (name, field) in fields {
-            let known = named.entry(name).or_default();
+        for (name, field) in fields.into_iter().filter(|(_, field)| field.has_secret()) {
+            let known = named.entry(name.to_owned()).or_default();
             *known = known.join(&field);
         }
         Self::partial(named, Self::Plain)
@@ -124,9 +124,9 @@ impl<'a> Scope<'a> {
                 bound.or_else(|| self.module.get(name)).cloned().unwrap_or_default()
             }
             ExprKind::List(items) => Secrecy::collection(self.of_all(items)),
-            ExprKind::Map(entries) if entries.iter().all(|entry| entry.key.as_text().is_some()) => Secrecy::object(
-                entries.iter().filter_map(|entry| Some((entry.key.as_text()?.to_owned(), self.of(&entry.value)))),
-            ),
+            ExprKind::Map(entries) if entries.iter().all(|entry| entry.key.as_text().is_some()) => {
+                Secrecy::object(entries.iter().filter_map(|entry| Some((entry.key.as_text()?, self.of(&entry.value)))))
+            }
             ExprKind::Map(entries) => Secrecy::collection(self.of_all(entries.iter().map(|entry| &entry.value)))
                 .join(&self.of_all(entries.iter().map(|entry| &entry.key)).derived()),
             ExprKind::Attribute(base, name) => self.of(base).field(name),

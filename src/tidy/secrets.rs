@@ -73,7 +73,7 @@ fn learn(module: &Module, name: &ModuleName, facts: &mut HashMap<ModuleName, Fac
         .outputs
         .iter()
         .filter(|output| output.sensitivity == Sensitivity::Secret || scope.of(&output.value).has_secret());
-    own.outputs = Secrecy::object(secret.map(|output| (output.name.clone(), Secrecy::Whole)));
+    own.outputs = Secrecy::object(secret.map(|output| (output.name.as_str(), Secrecy::Whole)));
     facts.insert(name.clone(), own);
 }
 
@@ -103,17 +103,17 @@ fn of_resource(resource: &Resource, scope: &Scope) -> Secrecy {
     let echoes =
         ECHOES.iter().filter(|(name, _, argument)| *name == type_name && arguments.field(argument).has_secret());
     let attributes = sensitive.chain(echoes.map(|(_, attribute, _)| attribute));
-    arguments.join(&Secrecy::object(attributes.map(|name| ((*name).to_owned(), Secrecy::Whole))))
+    arguments.join(&Secrecy::object(attributes.map(|name| (*name, Secrecy::Whole))))
 }
 
 /// An argument that is read back keeps its marks. A block that is a set passes them to all of itself.
 fn of_body(body: &Body, scope: &Scope) -> Secrecy {
     Secrecy::object(body.0.iter().map(|item| match item {
-        BodyItem::Argument(argument) => (argument.name.clone(), scope.of(&argument.value)),
+        BodyItem::Argument(argument) => (argument.name.as_str(), scope.of(&argument.value)),
         BodyItem::Block(block) => {
             let is_secret = block.dynamic.iter().any(|dynamic| scope.of(&dynamic.for_each).has_secret())
                 || of_body(&block.body, scope).has_secret();
-            (block.name.clone(), if is_secret { Secrecy::Whole } else { Secrecy::Plain })
+            (block.name.as_str(), if is_secret { Secrecy::Whole } else { Secrecy::Plain })
         }
     }))
 }

@@ -40,7 +40,7 @@ pub fn required<'a>(
     diagnostics: &mut Diagnostics,
 ) -> Option<&'a Field> {
     // A misspelling of the key is reported as an unknown key.
-    if !map.keys().any(|written| nearest(written, [key]).is_some()) {
+    if !map.contains_key(key) && !map.keys().any(|written| nearest(written, [key]).is_some()) {
         let error = Diagnostic::error(Code::BadStructure, span, format!("{owner} has no `{key}`"));
         diagnostics.push(error.cure(format!("add `{key}`, indented below it")));
     }

@@ -43,8 +43,8 @@ pub struct Scope<'a> {
     pub items: Vec<Item>,
     pub lookups: Vec<Item>,
     pub frame: Frame,
-    /// The `for` variables of the frame.
-    variables: Names,
+    /// The `for` variables of the frame, once it has one.
+    variables: Option<Names>,
 }
 
 impl<'a> Scope<'a> {
@@ -68,7 +68,7 @@ impl<'a> Scope<'a> {
             items: Vec::new(),
             lookups: Vec::new(),
             frame: Frame::new("", "", Span::NONE),
-            variables: Names::default(),
+            variables: None,
         };
 
         let mut items = scope.lower_conditions();
@@ -126,11 +126,7 @@ impl<'a> Scope<'a> {
 
     /// Lets the next expression use the names of `for` variables again.
     pub fn free_variables(&mut self) {
-        self.variables = Names::default();
-        // Groups and loops bind these round expressions that are lowered already.
-        for taken in ["index", "member", "key", "entry"] {
-            self.variables.claim(taken);
-        }
+        self.variables = None;
     }
 
     /// Adds a local under a name that is claimed already, and refers to it.
@@ -273,7 +269,8 @@ impl functions::Context for Scope<'_> {
     }
 
     fn variable(&mut self, wanted: &str) -> String {
-        self.variables.claim(wanted)
+        // Groups and loops bind these round expressions that are lowered already.
+        self.variables.get_or_insert_with(|| Names::without(["index", "member", "key", "entry"])).claim(wanted)
     }
 
     fn share(&mut self, wanted: &str, value: Expr) -> Expr {

@@ -2,11 +2,15 @@
 
 use crate::eval::python;
 pub use crate::yaml::shape::*;
-use crate::yaml::{Map, Node};
+use crate::yaml::{Map, Node, NodeKind};
 
 /// Whether Python takes the value for true.
 pub fn is_truthy(node: &Node) -> bool {
-    python::is_truthy(&node.to_value())
+    match &node.kind {
+        NodeKind::Scalar(value) => python::is_truthy(value),
+        NodeKind::List(items) => !items.is_empty(),
+        NodeKind::Map(entries) => !entries.is_empty(),
+    }
 }
 
 /// A description or a label, for which Heat takes any value.

@@ -1,8 +1,8 @@
 //! Every expression of a module, with what its place allows and expects.
 
 use crate::model::{
-    Argument, Block, Body, BodyItem, Check, Dynamic, Expr, Item, Module, ModuleCall, Moment, Output, Provisioner,
-    Repetition, Resource, StateChangeKind,
+    Argument, Block, Body, BodyItem, Check, Dynamic, Expr, ExprKind, Item, Module, ModuleCall, Moment, Output,
+    Provisioner, Repetition, Resource, StateChangeKind,
 };
 
 #[derive(Clone)]
@@ -110,7 +110,16 @@ pub fn places(module: &Module) -> Vec<Place<'_>> {
 
 impl<'a> Places<'a> {
     fn add(&mut self, exprs: impl IntoIterator<Item = &'a Expr>, role: Role<'a>, setting: &Setting<'a>) {
-        self.0.extend(exprs.into_iter().map(|expr| Place { expr, role, setting: setting.clone() }));
+        // Most arguments are plain values, in which nothing can be wrong.
+        let is_plain = |expr: &&Expr| {
+            matches!(role, Role::Any)
+                && matches!(expr.kind, ExprKind::Bool(_) | ExprKind::Number(_) | ExprKind::Text(_))
+        };
+        self.0.extend(exprs.into_iter().filter(|expr| !is_plain(expr)).map(|expr| Place {
+            expr,
+            role,
+            setting: setting.clone(),
+        }));
     }
 
     fn checks(&mut self, checks: &'a [Check], setting: &Setting<'a>) {
