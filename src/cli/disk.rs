@@ -9,6 +9,8 @@ use stackport::files::{File, FileError, Files, Listed};
 
 /// Heat itself takes no request over 1 MiB unless its operator raises the limit.
 const LIMIT_BYTES: u64 = 8 << 20;
+/// Most files then take one read.
+const USUAL_BYTES: usize = 8 << 10;
 /// A graph holds all the files of its source.
 const GRAPH_LIMIT_BYTES: u64 = stackport::native::MOST_BYTES as u64;
 
@@ -82,7 +84,7 @@ pub fn read_file(path: &Path) -> Result<Vec<u8>, FileError> {
 }
 
 pub fn read_limited(reader: impl Read) -> Result<Vec<u8>, FileError> {
-    let (mut bytes, mut limit_bytes) = (Vec::new(), LIMIT_BYTES);
+    let (mut bytes, mut limit_bytes) = (Vec::with_capacity(USUAL_BYTES), LIMIT_BYTES);
     let mut reader = reader.take(limit_bytes + 1);
     reader.read_to_end(&mut bytes).map_err(file_error)?;
     if reader.limit() == 0 && stackport::native::read::recognise(&bytes) {

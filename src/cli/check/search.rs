@@ -56,18 +56,23 @@ pub fn search(
     Ok(found)
 }
 
-/// Leaves out each module that another calls, since it is checked there, with the folder that its paths start from.
+/// Leaves out each module that another calls, since it is checked there, with the folder that its paths start from. Of
+/// modules that call each other in a ring, the first is checked.
 fn roots(named: &Path, mut modules: Vec<(PathBuf, anyhow::Result<Opened>)>) -> Vec<(PathBuf, anyhow::Result<Opened>)> {
     if modules.len() > 1 {
-        let opened = modules.iter().filter_map(|(_, opened)| opened.as_ref().ok());
-        let called = opened.flat_map(|opened| pipeline::called_folders(&opened.request, &*opened.disk));
-        let called: HashSet<_> = called.filter_map(|folder| folder.canonicalize().ok()).collect();
-        let is_root =
-            |folder: &Path| folder == named || !folder.canonicalize().is_ok_and(|folder| called.contains(&folder));
-        // Modules that call each other in a ring have no root, and must still be checked.
-        if modules.iter().any(|(folder, _)| is_root(folder)) {
-            modules.retain(|(folder, _)| is_root(folder));
+        let mut opened: Vec<_> =
+            modules.iter().filter_map(|(folder, opened)| Some((folder, opened.as_ref().ok()?))).collect();
+        // Callers mostly lie further out, and reading one finds all that is called below it.
+        opened.sort_by_key(|(folder, _)| folder.components().count());
+        let mut called = HashSet::default();
+        for (folder, opened) in opened {
+            let Some(own) = folder.canonicalize().ok().filter(|own| !called.contains(own)) else { continue };
+            let folders = pipeline::called_folders(&opened.request, &*opened.disk);
+            called.extend(folders.iter().filter_map(|folder| folder.canonicalize().ok()).filter(|other| *other != own));
         }
+        modules.retain(|(folder, _)| {
+            folder == named || !folder.canonicalize().is_ok_and(|folder| called.contains(&folder))
+        });
     }
     modules
 }
