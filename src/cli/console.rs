@@ -1,7 +1,8 @@
 //! Standard output for results, standard error for all else.
 
-use std::io::{ErrorKind, Write};
+use std::io::{self, ErrorKind, Write};
 
+use anstream::AutoStream;
 use anyhow::{Context, ensure};
 
 use super::arguments::Format;
@@ -9,7 +10,7 @@ use super::draw;
 
 /// A reader that has seen enough, such as `head`, is no failure.
 pub fn result(text: &str) -> anyhow::Result<()> {
-    let mut stdout = std::io::stdout().lock();
+    let mut stdout = io::stdout().lock();
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         written => written.context("cannot write to standard output"),
@@ -22,8 +23,10 @@ pub fn document(json: &serde_json::Value) -> anyhow::Result<()> {
 
 /// Colours are dropped unless standard error is a terminal.
 pub fn tell(text: &str) {
+    // Without a buffer, each stretch between two colours would be a write of its own.
+    let mut shown = AutoStream::new(Vec::new(), AutoStream::choice(&io::stderr()));
     // There is nowhere left to report a failure of standard error.
-    let _ = anstream::stderr().write_all(text.as_bytes());
+    let _ = shown.write_all(text.as_bytes()).and_then(|()| io::stderr().write_all(&shown.into_inner()));
 }
 
 /// Ends the line of a question. `None` stands for the end of input.
