@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::inputs::Supplied;
 use crate::diagnostics::{Diagnostic, Diagnostics, StandIn};
 use crate::hot::template::TemplateId;
+use crate::lowering::names::Names;
 use crate::maps::{HashMap, IndexMap, IndexSet};
 use crate::model::{Module, ModuleCall, Reference, Type, Value};
 
@@ -105,6 +106,7 @@ pub struct Run {
     pub waits: Waits,
     pub diagnostics: Diagnostics,
     pub modules: IndexMap<String, Module>,
+    pub module_names: Names,
     pub callees: HashMap<TemplateId, Rc<Callee>>,
     usages: HashMap<TemplateId, Usage>,
     outdated: bool,

@@ -16,7 +16,6 @@ use crate::catalog::objects::{IMAGE, NETWORK, PORT, ROUTER, SUBNET};
 use crate::diagnostics::{Code, Diagnostic};
 use crate::hot::read;
 use crate::hot::template::{self, Definition, Parameter, ParameterType, TemplateId};
-use crate::lowering::names::Names;
 use crate::model::{
     Address, Argument, Comments, Expr, ExprKind, Function, Item, Module, ModuleCall, Reference, Type, Value,
 };
@@ -196,12 +195,11 @@ impl Scope<'_> {
             return Rc::clone(callee);
         }
         let template = &self.bundle[id];
-        let mut taken = Names::default();
-        for name in self.run.modules.keys() {
-            taken.claim(name);
-        }
         // Lower case, since some file systems do not tell the cases apart.
-        let name = taken.claim(&template.path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase());
+        let name = self
+            .run
+            .module_names
+            .claim(&template.path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase());
         self.run.modules.insert(name.clone(), Module::default());
         let (module, interface) = Scope::lower(self.bundle, template, &usage, self.run);
         self.run.modules.insert(name.clone(), module);

@@ -54,14 +54,20 @@ pub fn check(stack: &Stack, files: &dyn Files, diagnostics: &mut Diagnostics) {
         checker.surroundings.add_writers(module, &for_paths);
         checker.scopes.insert(key, Scopes { unknown, for_paths });
     }
+    let mut passed = providers::passed(stack);
     for (key, module) in modules() {
+        diagnostics.extend(providers::mistakes(
+            module,
+            key.and_then(|key| passed.remove(key)).unwrap_or_default(),
+            stack,
+        ));
         diagnostics.extend(checker.scopes.get(&key).into_iter().flat_map(|scopes| checker.module(module, scopes)));
     }
 }
 
 impl Checker<'_> {
     fn module(&self, module: &Module, scopes: &Scopes) -> Vec<Diagnostic> {
-        let mut found = providers::mistakes(module, self.stack);
+        let mut found = Vec::new();
         let given = if std::ptr::eq(module, &self.stack.root) { self.stack.given.as_slice() } else { &[] };
         for input in &module.inputs {
             found.extend(inputs::reserved_name(input));

@@ -1,15 +1,21 @@
 //! Provider configurations that are named but not declared, or needed but not passed.
 
 use crate::diagnostics::{Code, Diagnostic, nearest};
+use crate::maps::HashMap;
 use crate::model::{Item, Module, ModuleCall, ProviderName, Repetition, Stack};
 
-pub fn mistakes(module: &Module, stack: &Stack) -> Vec<Diagnostic> {
-    let mut known = aliases(module);
-    // A caller may pass an alias that the module does not declare.
-    let calls = [&stack.root].into_iter().chain(stack.modules.values()).flat_map(calls);
-    let callers = calls.filter(|call| stack.called(call).is_some_and(|called| std::ptr::eq(called, module)));
-    known.extend(callers.flat_map(|call| &call.providers).filter_map(|passed| aliased(&passed.inner)));
+/// The aliases that callers pass to each module, by its key. The module need not declare them.
+pub fn passed(stack: &Stack) -> HashMap<&String, Vec<String>> {
+    let mut passed = HashMap::<_, Vec<_>>::default();
+    for call in [&stack.root].into_iter().chain(stack.modules.values()).flat_map(calls) {
+        let Some(key) = &call.module else { continue };
+        passed.entry(key).or_default().extend(call.providers.iter().filter_map(|each| aliased(&each.inner)));
+    }
+    passed
+}
 
+pub fn mistakes(module: &Module, passed: Vec<String>, stack: &Stack) -> Vec<Diagnostic> {
+    let known = [aliases(module), passed].concat();
     let mut found = Vec::new();
     for item in &module.items {
         match item {
