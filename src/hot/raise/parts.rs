@@ -63,20 +63,18 @@ pub fn absorb(module: &mut Module) {
     // Of two groups that name each other only one can hold its rule, and a rule for any protocol has no other place.
     candidates.sort_by_key(|rule| rule.body.get("protocol").is_some() || rule.body.get("remote_group_id").is_none());
     let mut joins: HashMap<Reference, (&Part, Reference, Expr)> = HashMap::default();
-    let mut graph: HashMap<Reference, Vec<Reference>> =
-        module.items.iter().filter_map(|item| Some((item.reference()?, needs(item).cloned().collect()))).collect();
+    let mut graph = Needs::of(&module.items);
     for resource in candidates {
         let own = Reference::Resource(resource.address.clone());
         let Some((part, owner, list)) = PARTS.iter().find_map(|part| join(part, resource, &resources)) else {
             continue;
         };
-        let needed: Vec<Reference> =
-            graph.get(&own).into_iter().flatten().filter(|other| **other != owner).cloned().collect();
+        let needed: Vec<Reference> = graph.needed_by(&own).filter(|other| **other != owner).cloned().collect();
         // One rule that waits for another of its group waits for no more than the group.
         let is_sibling = |other: &Reference| is_sibling(other, resource, part, &resources);
         let needed: Vec<Reference> = needed.into_iter().filter(|other| !is_sibling(other)).collect();
-        if !list.mentions(&owner) && !reaches(&graph, &needed, &owner) {
-            graph.entry(owner.clone()).or_default().extend(needed);
+        if !list.mentions(&owner) && !graph.reaches(&needed, &owner) {
+            graph.taken_over.entry(owner.clone()).or_default().extend(needed);
             joins.insert(own, (part, owner, list));
         }
     }
@@ -108,17 +106,36 @@ fn is_sibling(other: &Reference, resource: &Resource, part: &Part, resources: &R
     })
 }
 
-fn reaches(graph: &HashMap<Reference, Vec<Reference>>, from: &[Reference], target: &Reference) -> bool {
-    let (mut pending, mut seen): (Vec<&Reference>, _) = (from.iter().collect(), HashSet::default());
-    while let Some(next) = pending.pop() {
-        if next == target {
-            return true;
-        }
-        if seen.insert(next) {
-            pending.extend(graph.get(next).into_iter().flatten());
-        }
+/// What each item reads or waits for.
+struct Needs<'a> {
+    items: HashMap<Reference, &'a Item>,
+    /// What an owner needs for the parts that have joined it.
+    taken_over: HashMap<Reference, Vec<Reference>>,
+}
+
+impl<'a> Needs<'a> {
+    fn of(items: &'a [Item]) -> Self {
+        let items = items.iter().filter_map(|item| Some((item.reference()?, item))).collect();
+        Self { items, taken_over: HashMap::default() }
     }
-    false
+
+    fn needed_by(&self, user: &Reference) -> impl Iterator<Item = &Reference> {
+        let own = self.items.get(user).into_iter().flat_map(|item| needs(item));
+        own.chain(self.taken_over.get(user).into_iter().flatten())
+    }
+
+    fn reaches(&self, from: &[Reference], target: &Reference) -> bool {
+        let (mut pending, mut seen): (Vec<&Reference>, _) = (from.iter().collect(), HashSet::default());
+        while let Some(next) = pending.pop() {
+            if next == target {
+                return true;
+            }
+            if seen.insert(next) {
+                pending.extend(self.needed_by(next));
+            }
+        }
+        false
+    }
 }
 
 /// The owner, and the list that the resource adds to it. In that list the owner's id is [`Reference::SelfValue`].

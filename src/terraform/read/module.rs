@@ -68,7 +68,8 @@ impl Reader<'_> {
 
     fn top_level(&mut self, item: syntax::Item) -> Option<Block> {
         let name = item.name().clone();
-        let cure = match (item, nearest(&name.value, BLOCK_KINDS)) {
+        let kind = BLOCK_KINDS.into_iter().find(|kind| *kind == name.value);
+        let cure = match (item, kind.or_else(|| nearest(&name.value, BLOCK_KINDS))) {
             (syntax::Item::Block(block), Some(kind)) if kind == name.value => return Some(block),
             (item, Some(kind)) if kind == name.value => {
                 self.diagnostics.push(wrong_form(&item));

@@ -47,7 +47,8 @@ impl Fields {
     pub fn of(resource: &Resource) -> Self {
         let granted = if let Repetition::Enabled(condition) = &resource.repetition { Some(condition) } else { None };
         let tests = granted.into_iter().chain(granted.into_iter().flat_map(conjuncts));
-        Self::new(&tests.fold(arguments_of(resource), |map, test| assuming(map, test, true)))
+        let map = tests.fold(arguments_of(resource), |map, test| assuming(map, test, true));
+        Self { entries: if let ExprKind::Map(entries) = map.kind { entries } else { Vec::new() }, span: map.span }
     }
 
     pub fn new(map: &Expr) -> Self {

@@ -25,19 +25,19 @@ pub fn read(root: &Term, diagnostics: &mut Diagnostics) -> Option<Template> {
     shape::only_keys(sections, "a blueprint", &SECTIONS, diagnostics);
     let first = sections.first().map(|(_, field)| field)?;
     shape::required(sections, "node_templates", "this blueprint", first.key, diagnostics);
-    let mut section = |name| entries(sections, name, diagnostics);
+    let mut section = |name| map_under(sections, name, diagnostics);
     let [inputs, mappings, conditions, nodes, policies, outputs] =
         ["inputs", "mappings", "conditions", "node_templates", "policies", "outputs"].map(&mut section);
     let heads = sections.iter().filter(|(name, field)| field.key == first.key || *name == "description");
     Some(Template {
         comments: heads.flat_map(|(_, field)| field.comments.clone()).collect(),
         description: prose(sections, "description"),
-        inputs: each(&inputs, input::read, diagnostics),
-        mappings,
-        conditions,
-        nodes: each(&nodes, node, diagnostics),
-        policies: each(&policies, policy, diagnostics),
-        outputs: each(&outputs, output, diagnostics),
+        inputs: each(inputs, input::read, diagnostics),
+        mappings: mappings.cloned().unwrap_or_default(),
+        conditions: conditions.cloned().unwrap_or_default(),
+        nodes: each(nodes, node, diagnostics),
+        policies: each(policies, policy, diagnostics),
+        outputs: each(outputs, output, diagnostics),
     })
 }
 
@@ -67,8 +67,11 @@ fn version(root: &Term) -> Result<&Map, Box<Diagnostic>> {
 
 /// The map under a key, which may be absent or empty.
 pub fn entries(owner: &Map, key: &str, diagnostics: &mut Diagnostics) -> Map {
-    let field = owner.get(key).filter(|field| !field.value.is_null());
-    field.and_then(|field| shape::map(field, &format!("`{key}`"), diagnostics)).cloned().unwrap_or_default()
+    map_under(owner, key, diagnostics).cloned().unwrap_or_default()
+}
+
+fn map_under<'a>(owner: &'a Map, key: &str, diagnostics: &mut Diagnostics) -> Option<&'a Map> {
+    shape::map(owner.get(key).filter(|field| !field.value.is_null())?, &format!("`{key}`"), diagnostics)
 }
 
 fn items<'a>(owner: &'a Map, key: &str, diagnostics: &mut Diagnostics) -> &'a [Term] {
@@ -77,11 +80,15 @@ fn items<'a>(owner: &'a Map, key: &str, diagnostics: &mut Diagnostics) -> &'a [T
 }
 
 fn each<T>(
-    section: &Map,
+    section: Option<&Map>,
     read: fn(&str, &Field, &mut Diagnostics) -> Option<T>,
     diagnostics: &mut Diagnostics,
 ) -> IndexMap<String, T> {
-    section.iter().filter_map(|(name, field)| Some((name.clone(), read(name, field, diagnostics)?))).collect()
+    section
+        .into_iter()
+        .flatten()
+        .filter_map(|(name, field)| Some((name.clone(), read(name, field, diagnostics)?)))
+        .collect()
 }
 
 pub fn prose(owner: &Map, key: &str) -> Option<String> {
