@@ -61,6 +61,14 @@ fn a_search_finds_roots_beside_templates_and_checks_a_module_through_its_caller(
 }
 
 #[test]
+fn a_search_checks_modules_that_call_each_other_in_a_ring() {
+    let call = |other| format!("module \"m\" {{ source = \"../{other}\" }}");
+    let project = Project::with(&[("a/main.tf", &call("b")), ("b/main.tf", &call("a")), ("c/main.tf", "locals {}")]);
+    let run = project.run("check . --root .").exits(1).prints("1 of 2");
+    assert!(run.stderr.contains("this module calls itself"), "{}", run.stderr);
+}
+
+#[test]
 fn what_a_path_may_reach_travels_with_the_result() {
     let main = r#"
         variable "key" { default = "keys/id.pub" }
