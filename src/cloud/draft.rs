@@ -9,7 +9,7 @@ use super::{Cloud, modules};
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Span, StandIn};
 use crate::maps::HashSet;
 use crate::model::{
-    Address, Body, BodyItem, Expr, ExprKind, Item, Local, Mode, Reference, Repetition, Resource, Stack, Type,
+    Address, Body, BodyItem, Comments, Expr, ExprKind, Item, Local, Mode, Reference, Repetition, Resource, Stack, Type,
 };
 
 /// Attributes of a source's servers and subnets that only hooks read. No template can spell them.
@@ -171,7 +171,7 @@ impl<'a> Draft<'a, '_> {
     }
 
     pub fn export(&mut self, name: &str, value: impl Into<Option<Expr>>) {
-        self.exports.set(name, value.into().map(|value| value.commented(Vec::new())));
+        self.exports.set(name, value.into().map(|value| value.uncommented()));
     }
 
     pub fn dissolve(&mut self, host: Option<&Resource>) {
@@ -202,7 +202,7 @@ impl<'a> Draft<'a, '_> {
         while items.clone().any(|item| matches!(item, Item::Local(local) if local.name == name)) {
             name.push_str(suffix);
         }
-        self.locals.push(Local { name: name.clone(), value, comments: Vec::new(), span: self.source.span });
+        self.locals.push(Local { name: name.clone(), value, comments: Comments::new(), span: self.source.span });
         Reference::Local(name).into()
     }
 

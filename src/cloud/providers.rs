@@ -3,7 +3,7 @@
 use super::draft::Work;
 use super::{Cloud, modules, view};
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Span};
-use crate::model::{Body, Item, Module, ModuleSource, RequiredProvider, Settings, Stack, StateChangeKind};
+use crate::model::{Body, Comments, Item, Module, ModuleSource, RequiredProvider, Settings, Stack, StateChangeKind};
 
 /// Providers of servers and networks that have no table.
 const OTHER_CLOUDS: [&str; 10] =
@@ -88,8 +88,14 @@ fn require(module: &mut Module, to: Cloud) {
         Cloud::Huawei => ("huaweicloud/huaweicloud", ">= 1.70, < 2.0"),
     };
     let (source, version, span) = (Some(source.to_owned()), Some(version.to_owned()), Span::NONE);
-    let new =
-        RequiredProvider { name: name.to_owned(), source, version, aliases: Vec::new(), comments: Vec::new(), span };
+    let new = RequiredProvider {
+        name: name.to_owned(),
+        source,
+        version,
+        aliases: Vec::new(),
+        comments: Comments::new(),
+        span,
+    };
     // A module may have one `required_providers` block.
     match module.settings.iter_mut().rev().max_by_key(|settings| settings.required_providers.len()) {
         Some(settings) => settings.required_providers.insert(0, new),
@@ -98,7 +104,7 @@ fn require(module: &mut Module, to: Cloud) {
             required_providers: vec![new],
             backend: None,
             other: Body::default(),
-            comments: Vec::new(),
+            comments: Comments::new(),
             span,
         }),
     }

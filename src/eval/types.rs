@@ -19,7 +19,7 @@ pub fn converted(from: &Type, to: &Type) -> Option<Type> {
         (T::List(_) | T::Set(_) | T::Tuple(_), T::Set(to)) => T::set(item(parts(from), to)?),
         (T::Map(_) | T::Object(_), T::Map(to)) => T::map(item(parts(from), to)?),
         (T::Tuple(from), T::Tuple(to)) if from.len() == to.len() => {
-            T::Tuple(from.iter().zip(to.iter()).map(|(from, to)| converted(from, to)).collect::<Option<_>>()?)
+            T::tuple(from.iter().zip(to.iter()).map(|(from, to)| converted(from, to)).collect::<Option<Vec<_>>>()?)
         }
         (T::Map(_) | T::Object(_), T::Object(fields)) => {
             let field = |(name, field): (&String, &Field)| {
@@ -75,7 +75,7 @@ pub fn unify(types: &[Type]) -> Option<Type> {
         T::Tuple(items) if types.iter().all(|ty| has_same_places(first, ty)) => {
             let cell = |ty: &Type, place: usize| if let T::Tuple(row) = ty { row.get(place).cloned() } else { None };
             let column = |place| unify(&types.iter().filter_map(|ty| cell(ty, place)).collect::<Vec<_>>());
-            return (0..items.len()).map(column).collect::<Option<_>>().map(T::Tuple);
+            return (0..items.len()).map(column).collect::<Option<Vec<_>>>().map(T::tuple);
         }
         _ if is_keyed => item().map(T::map),
         _ if is_ordered => item().map(T::list),

@@ -5,8 +5,9 @@ use std::rc::Rc;
 use super::{Address, Function, HeatFunction, Number, Type, Value};
 use crate::diagnostics::Span;
 
-/// Lines of comment, without their `#` and the one space after it.
-pub type Comments = Vec<String>;
+/// Lines of comment, without their `#` and the one space after it. Every expression has room for them and few have any,
+/// so they take one word.
+pub type Comments = thin_vec::ThinVec<String>;
 
 /// Two expressions are equal when their trees are, wherever and however they were written.
 #[derive(Clone, Debug)]
@@ -172,8 +173,12 @@ impl Expr {
         Self { declared: Some(ty), ..self }
     }
 
-    pub fn commented(self, comments: Comments) -> Self {
-        Self { comments, ..self }
+    pub fn commented(self, comments: impl Into<Comments>) -> Self {
+        Self { comments: comments.into(), ..self }
+    }
+
+    pub fn uncommented(self) -> Self {
+        self.commented(Comments::new())
     }
 
     pub fn is_null(&self) -> bool {

@@ -20,8 +20,9 @@ pub enum Type {
     /// With `Any` items, the items may differ from one another.
     List(Rc<Type>),
     Set(Rc<Type>),
-    /// A list of fixed length with a type for each place.
-    Tuple(Rc<[Type]>),
+    /// A list of fixed length with a type for each place. A slice would make every type, and so every expression,
+    /// a word larger.
+    Tuple(Rc<Vec<Type>>),
     Map(Rc<Type>),
     Object(Rc<IndexMap<String, Field>>),
     Nullable(Rc<Type>),
@@ -51,7 +52,7 @@ impl Type {
     }
 
     pub fn tuple(items: impl IntoIterator<Item = Self>) -> Self {
-        Self::Tuple(items.into_iter().collect())
+        Self::Tuple(Rc::new(items.into_iter().collect()))
     }
 
     pub fn map(item: Self) -> Self {

@@ -236,7 +236,7 @@ impl<'a> Simplifier<'a> {
         let mut made = Vec::new();
         for Guarded { condition, value: Entry { key, value } } in turns {
             let comments = [key.comments.as_slice(), &value.comments].concat();
-            let (key, value) = (key.commented(Vec::new()), value.commented(Vec::new()));
+            let (key, value) = (key.uncommented(), value.uncommented());
             let part = |part: &Expr| self.run(turn(each, part, &key, &value));
             let condition = condition.and(each.filter.as_ref().map_or(Expr::bool(true), part));
             if condition.as_bool() != Some(false) {

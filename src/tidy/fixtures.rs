@@ -3,7 +3,7 @@
 use crate::diagnostics::Span;
 pub use crate::model::Expr;
 use crate::model::{
-    Address, Argument, Input, Item, Local, Mode, ModuleCall, Output, Reference, Resource, Sensitivity, Type,
+    Address, Argument, Comments, Input, Item, Local, Mode, ModuleCall, Output, Reference, Resource, Sensitivity, Type,
 };
 
 pub fn name(spelling: &str) -> Reference {
@@ -23,7 +23,7 @@ pub fn read(spelling: &str) -> Expr {
 }
 
 pub fn local(name: &str, value: Expr) -> Item {
-    Item::Local(Local { name: name.to_owned(), value, comments: Vec::new(), span: Span::NONE })
+    Item::Local(Local { name: name.to_owned(), value, comments: Comments::new(), span: Span::NONE })
 }
 
 /// A resource, or a call of the module that has the call's label as its name.

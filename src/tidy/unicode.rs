@@ -78,7 +78,7 @@ mod tests {
     fn reports_values_and_files_but_not_prose() {
         let file = EmbeddedFile { path: "motd".to_owned(), content: format!("hello\n{DECOMPOSED}\n") };
         let mut stack = Stack::default();
-        stack.root.comments = vec![DECOMPOSED.to_owned()];
+        stack.root.comments = [DECOMPOSED.to_owned()].into();
         stack.root.inputs = vec![
             Input { description: Some(DECOMPOSED.to_owned()), ..input("described", Sensitivity::Plain) },
             Input { default: Some(DECOMPOSED.into()), ..input("word", Sensitivity::Secret) },

@@ -49,8 +49,7 @@ pub fn existing_eip(draft: &mut Draft) {
 
 /// Huawei's default rules allow all that leaves, and all between the group's members.
 pub fn group(draft: &mut Draft) {
-    let keeps =
-        draft.take("delete_default_rules").map_or(Expr::bool(true), |deletes| deletes.commented(Vec::new()).negated());
+    let keeps = draft.take("delete_default_rules").map_or(Expr::bool(true), |deletes| deletes.uncommented().negated());
     draft.set("open_egress", keeps.clone());
     draft.set("open_members", keeps);
 }

@@ -91,7 +91,7 @@ pub fn interface(draft: &mut Draft) {
 
 /// Neutron's default rules allow all that leaves.
 pub fn group(draft: &mut Draft) {
-    let deletes = draft.take("delete_default_rules").map_or(Expr::bool(false), |deletes| deletes.commented(Vec::new()));
+    let deletes = draft.take("delete_default_rules").map_or(Expr::bool(false), |deletes| deletes.uncommented());
     draft.set("open_egress", deletes.negated());
 }
 

@@ -8,7 +8,7 @@ use crate::diagnostics::{Code, Diagnostic, Diagnostics};
 use crate::eval::python;
 use crate::hot::template::{Bundle, Kept, Output, Parameter, ParameterType, Template};
 use crate::maps::{IndexMap, IndexSet};
-use crate::model::{Expr, ExprKind, HeatFunction as Heat, Sensitivity, Type};
+use crate::model::{Comments, Expr, ExprKind, HeatFunction as Heat, Sensitivity, Type};
 
 const STACK_NAMES: [&str; 2] = ["OS::stack_name", "AWS::StackName"];
 
@@ -42,8 +42,9 @@ impl<'a> Outward<'a> {
     pub fn reroute(&mut self, expr: &mut Expr, is_kept: &dyn Fn(&str) -> bool) {
         reads::replace(expr, &mut |part| {
             let read = Read::of(part, &REFERENCES).filter(|read| read.name.is_some_and(is_kept))?;
-            let value = part.clone().commented(Vec::new());
-            let output = Output { span: part.span, description: None, value, condition: None, comments: Vec::new() };
+            let value = part.clone().uncommented();
+            let output =
+                Output { span: part.span, description: None, value, condition: None, comments: Comments::new() };
             let known = self.outputs.iter().find(|(_, own)| own.value == output.value && own.condition.is_none());
             Some(known.map(|(name, _)| self.reading(name)).unwrap_or_else(|| self.add(&name_for(read), output)))
         });
@@ -160,10 +161,10 @@ impl<'a> Inward<'a> {
             sensitivity: trace::sensitivity(self.bundle, self.source, read),
             immutable: None,
             constraints: Vec::new(),
-            comments: Vec::new(),
+            comments: Comments::new(),
         };
         let name = reads::free_name(wanted, |name| self.is_taken(name));
-        self.added.insert(name.clone(), (read.clone().commented(Vec::new()), parameter));
+        self.added.insert(name.clone(), (read.clone().uncommented(), parameter));
         name
     }
 

@@ -9,7 +9,7 @@ use super::{roles, trace};
 use crate::diagnostics::{Code, Diagnostic, Diagnostics, Span, Spanned};
 use crate::hot::template::{Bundle, Definition, Kept, Kind, Output, Resource, Template};
 use crate::maps::{IndexMap, IndexSet};
-use crate::model::{Expr, ExprKind, HeatFunction as Heat, Sensitivity};
+use crate::model::{Comments, Expr, ExprKind, HeatFunction as Heat, Sensitivity};
 
 pub fn split(bundle: &Bundle, choice: &Choice, diagnostics: &mut Diagnostics) -> Bundle {
     let mut rest = bundle.clone();
@@ -188,7 +188,7 @@ impl<'a> Cut<'a> {
             deletion_policy: None,
             update_policy: None,
             external_id: None,
-            comments: Vec::new(),
+            comments: Comments::new(),
         }
     }
 }

@@ -11,7 +11,7 @@ use super::scope::Scope;
 use super::sequence::Run;
 use crate::diagnostics::{Code, Diagnostic, Span};
 use crate::hot::template::{Definition, Kind, Resource};
-use crate::model::{BinaryOp, Comments, Expr, For, Function, Type};
+use crate::model::{BinaryOp, Expr, For, Function, Type};
 
 pub const GROUP: &str = "OS::Heat::ResourceGroup";
 
@@ -23,7 +23,7 @@ pub struct Group<'a> {
 }
 
 pub fn size_of(given: Expr) -> Expr {
-    if given.ty().is_text() { given.through(Function::ToNumber) } else { given.commented(Comments::new()) }
+    if given.ty().is_text() { given.through(Function::ToNumber) } else { given.uncommented() }
 }
 
 fn is_group(definition: &Definition) -> bool {
@@ -106,7 +106,7 @@ impl Scope<'_> {
             };
             let as_text = |name: Expr| Expr::template([name]);
             let names = if list.ty().item().is_text() { list } else { list.each("name", as_text) };
-            lists.push(segment.source(&names.commented(Comments::new())));
+            lists.push(segment.source(&names.uncommented()));
         }
         lists.retain(|list| list.as_list().is_none_or(|names| !names.is_empty()));
         let removed = match lists.as_slice() {
@@ -140,7 +140,7 @@ impl Scope<'_> {
         let kept = For::list("index", candidates, name).only_if(is_kept);
         let names = Expr::call(Function::Slice, [kept.into(), Expr::integer(0), size]);
         let local = self.names.claim(&format!("{}_members", self.frame.label));
-        self.define(&local, names, vec!["A removed member's index is not used again.".to_owned()])
+        self.define(&local, names, ["A removed member's index is not used again.".to_owned()].into())
     }
 
     pub fn group_attribute(&mut self, handle: &Handle, removed: &Expr, query: Query) -> Expr {

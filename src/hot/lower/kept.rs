@@ -14,7 +14,8 @@ use crate::diagnostics::{Code, Diagnostic, Span, Spanned};
 use crate::hot::template::{Kept, Parameter, ParameterType, Resource, Template};
 use crate::hot::write::{self, ENVIRONMENT_FILE, TEMPLATE_FILE};
 use crate::model::{
-    Body, EmbeddedFile, Entry, Expr, ExprKind, Folder, For, Function, Item, Number, Reference, Sensitivity, Type, Value,
+    Body, Comments, EmbeddedFile, Entry, Expr, ExprKind, Folder, For, Function, Item, Number, Reference, Sensitivity,
+    Type, Value,
 };
 
 /// Heat's own default.
@@ -45,10 +46,10 @@ impl Scope<'_> {
         let label = self.frame.label.clone();
         let names = (!kept.results.is_empty()).then(|| {
             let name = self.names.claim(&format!("{label}_output_names"));
-            self.define(&name, Expr::list(kept.results.keys().map(Expr::text)), Vec::new())
+            self.define(&name, Expr::list(kept.results.keys().map(Expr::text)), Comments::new())
         });
         let mut stack = self.new_resource(STACK, &label);
-        stack.comments = vec![format!("What only Heat can build is in {}/{TEMPLATE_FILE}.", kept.folder)];
+        stack.comments = [format!("What only Heat can build is in {}/{TEMPLATE_FILE}.", kept.folder)].into();
         let name = Expr::template([Expr::text("kept-"), self.inputs.supply(super::inputs::Supplied::StackName)]);
         stack.body.set("name", Expr::call(Function::Replace, [name, Expr::text("/[^\\w.-]/"), Expr::text("-")]));
         stack.body.set("timeout", Expr::integer(TIMEOUT_MINUTES));
@@ -81,7 +82,7 @@ impl Scope<'_> {
             let cause = "Terraform would pass a number such as 2.0 as 2";
             self.lose(Code::UnsupportedValue, parameter.span, cause, "make it text, or drop its `.0`");
         }
-        let value = value.commented(Vec::new());
+        let value = value.uncommented();
         match parameter.kind {
             ParameterType::Number if has_point => {
                 let text = [value.through(Function::ToString), Expr::text("/^-?\\d+$/"), Expr::text("$0.0")];
@@ -108,7 +109,7 @@ impl Scope<'_> {
         let outer = Expr::object(sections.into_iter().chain(outputs)).through(Function::JsonEncode);
 
         let why = "This stack nests that template, since the provider loses hidden parameters and typed outputs.";
-        let mut entries = vec![Entry { key: Expr::text("Bin").commented(vec![why.to_owned()]), value: outer }];
+        let mut entries = vec![Entry { key: Expr::text("Bin").commented([why.to_owned()]), value: outer }];
         let mut why =
             vec!["The provider reads these files by itself. They are here so that a plan shows an edit.".into()];
         for template in std::iter::once(top).chain(kept.nested.values()) {
@@ -131,7 +132,8 @@ impl Scope<'_> {
             let escaped = replace(replace(escaped, "%2F", "/"), "+", "%20");
             let url = Expr::template([Expr::text("file://"), escaped, Expr::text(format!("/{}", kept.folder))]);
             let name = self.names.claim(&format!("{}_folder", self.frame.label));
-            let folder = self.define(&name, url, vec!["Heat finds a nested template only by its full URL.".to_owned()]);
+            let folder =
+                self.define(&name, url, ["Heat finds a nested template only by its full URL.".to_owned()].into());
 
             let listed = file(kept, ENVIRONMENT_FILE, write::registry(&kept.nested));
             let listed = listed.through(Function::YamlDecode).attribute("resource_registry");
@@ -150,7 +152,7 @@ impl Scope<'_> {
         let mut all = Expr::from(For::map("name", names, name, value.try_or(Expr::null())));
         let define = |scope: &mut Self, suffix: &str, value: Expr| {
             let name = scope.names.claim(&format!("{}_{suffix}", scope.frame.label));
-            scope.define(&name, value, Vec::new())
+            scope.define(&name, value, Comments::new())
         };
         if kept.results.values().any(|(_, sensitivity)| *sensitivity == Sensitivity::Secret) {
             let plain = define(self, "plain_outputs", all);

@@ -21,7 +21,7 @@ impl Scope<'_> {
         let loops = self.frame.loops_over(&varying);
         let body = |change: &dyn Fn(Expr) -> Expr| {
             let mut body = Body::default();
-            arguments.iter().for_each(|(name, value)| body.set(name, change(value.clone()).commented(Comments::new())));
+            arguments.iter().for_each(|(name, value)| body.set(name, change(value.clone()).uncommented()));
             body
         };
         let needed = match &self.frame.instances {
@@ -109,7 +109,10 @@ impl Scope<'_> {
         let name = self.names.claim(wanted);
         let comments = if place == 0 { vec!["These values are a name or an id.".to_owned()] } else { Vec::new() };
         self.known.define(&Reference::Local(name.clone()), &value);
-        self.lookups.insert(place, Item::Local(Local { name: name.clone(), value, comments, span: Span::NONE }));
+        self.lookups.insert(
+            place,
+            Item::Local(Local { name: name.clone(), value, comments: Comments::from(comments), span: Span::NONE }),
+        );
         Expr::from(Reference::Local(name)).typed(ty)
     }
 

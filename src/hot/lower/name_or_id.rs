@@ -49,7 +49,7 @@ impl Scope<'_> {
             IdForm::UuidOrDigits => "flavor_id",
         };
         let pattern = self.lookup_local(pattern_name, Expr::text(object.ids.pattern()));
-        let test = Expr::call(Function::Regex, [pattern, value.clone().commented(Vec::new())]).through(Function::Can);
+        let test = Expr::call(Function::Regex, [pattern, value.clone().uncommented()]).through(Function::Can);
         match value.as_reference() {
             Some(Reference::Input(name)) => self.lookup_local(&format!("{name}_is_id"), test),
             _ => test,

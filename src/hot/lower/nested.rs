@@ -16,9 +16,7 @@ use crate::catalog::objects::{IMAGE, NETWORK, PORT, ROUTER, SUBNET};
 use crate::diagnostics::{Code, Diagnostic};
 use crate::hot::read;
 use crate::hot::template::{self, Definition, Parameter, ParameterType, TemplateId};
-use crate::model::{
-    Address, Argument, Comments, Expr, ExprKind, Function, Item, Module, ModuleCall, Reference, Type, Value,
-};
+use crate::model::{Address, Argument, Expr, ExprKind, Function, Item, Module, ModuleCall, Reference, Type, Value};
 
 impl Scope<'_> {
     pub fn call(&mut self, id: TemplateId, definition: &Definition, resource: &template::Resource) -> Subject {
@@ -218,9 +216,7 @@ impl Scope<'_> {
         match supplied {
             Supplied::StackName => self.physical_name(),
             Supplied::Resolved { parameter, object, wanted } => self.resolve(object, *wanted, value_of(parameter)),
-            Supplied::AddressOf(parameter) => {
-                services::floating_address(self, value_of(parameter).commented(Comments::new()))
-            }
+            Supplied::AddressOf(parameter) => services::floating_address(self, value_of(parameter).uncommented()),
             Supplied::Deployments(output) => services::deployment::steps_for_module(self, output),
             Supplied::Environment { .. } => self.supplied_from_above(supplied),
             Supplied::Facade(key) => {

@@ -73,7 +73,7 @@ impl Scope<'_> {
             description: source.description.as_ref().map(|text| text.trim().to_owned()),
             preconditions: std::mem::take(&mut self.frame.checks),
             comments,
-            ..Output::new(legal, value.commented(Comments::new()), source.span)
+            ..Output::new(legal, value.uncommented(), source.span)
         };
         (output, port)
     }

@@ -101,7 +101,7 @@ impl Scope<'_, '_> {
 
         let inner = member.reference().and_then(|own| self.callees.remove(&own));
         let outputs = outputs.into_iter().map(|(name, value)| Output::new(name, value, span)).collect();
-        let comments = vec![format!("One member of the group {name}.")];
+        let comments = [format!("One member of the group {name}.")].into();
         let module = Module { comments, inputs, items: vec![member], outputs, ..Module::default() };
         let arguments = self.arguments(&call, &module);
         let callee = self.library.add(&format!("{name}_member"), &module, arguments, &Stage::Member(inner));

@@ -60,7 +60,7 @@ pub fn raise(mut stack: Stack, diagnostics: &mut Diagnostics) -> Bundle {
 /// Adds a resource that lists these findings, and that keeps Heat from creating the stack.
 pub fn mark_partial<'a>(bundle: &mut Bundle, blocking: impl Iterator<Item = &'a Diagnostic>) {
     let mut marker = template::resource(template::unconverted(Span::NONE), Span::NONE);
-    marker.comments = vec!["This template is partial. Remove this resource once these are dealt with:".to_owned()];
+    marker.comments = ["This template is partial. Remove this resource once these are dealt with:".to_owned()].into();
     marker.comments.extend(blocking.map(|found| format!("- {}", found.cause)).collect::<IndexSet<_>>());
     let name = scope::unused("unconverted", |name| bundle.root.resources.contains_key(name));
     bundle.root.resources.insert(name, marker);

@@ -318,7 +318,7 @@ fn heading(lines: &[String]) -> (Comments, Option<String>) {
     let (before, last) = lines.split_at(start);
     let text = last.join("\n");
     if text.is_empty() || ["licen", "copyright"].iter().any(|word| text.to_lowercase().contains(word)) {
-        return (lines.to_vec(), None);
+        return (lines.into(), None);
     }
-    (before.split_last().map_or(before, |(_, comments)| comments).to_vec(), Some(text))
+    (before.split_last().map_or(before, |(_, comments)| comments).into(), Some(text))
 }

@@ -61,7 +61,7 @@ impl Reader<'_, '_> {
             sensitivity: if is_hidden(&field.value) { Sensitivity::Secret } else { Sensitivity::Plain },
             immutable: map.get("immutable").filter(|flag| shape::is_truthy(&flag.value)).map(|flag| flag.whole),
             constraints: Vec::new(),
-            comments: [comments, field.value.inner_comments()].concat(),
+            comments: [comments, field.value.inner_comments()].concat().into(),
         };
         if let Some((kind, constraints)) = kind.zip(map.get("constraints").filter(|list| !list.value.is_null())) {
             let items = shape::list(constraints, "`constraints`", diagnostics).unwrap_or_default().iter();

@@ -59,8 +59,9 @@ impl Reader<'_, '_> {
         });
         self.guards.owner = condition.clone().map_or(Owner::Unconditional, Owner::ConditionalResource);
         let mut properties = self.map_field(map, "properties").unwrap_or_else(|| empty_map(field.key));
-        let comments =
-            [definition_comments(comments, map, "properties"), std::mem::take(&mut properties.comments)].concat();
+        let comments = [definition_comments(comments, map, "properties"), std::mem::take(&mut properties.comments)]
+            .concat()
+            .into();
         let metadata = self.map_field(map, "metadata");
         let definition = match type_name {
             Some(type_name) => self.definition(type_name, name, self.registry, properties, metadata),

@@ -143,7 +143,7 @@ impl Reader<'_, '_> {
         let entries = shape::map(section, &format!("`{name}`"), self.loader.diagnostics).into_iter().flatten();
         entries
             .map(|(name, field)| {
-                let comments = [std::mem::take(&mut heading), field.comments.clone()].concat();
+                let comments = [std::mem::take(&mut heading), field.comments.clone()].concat().into();
                 (name.clone(), read(self, name, field, comments))
             })
             .collect()
@@ -157,7 +157,7 @@ impl Reader<'_, '_> {
         } else {
             self.condition(&field.value)
         };
-        Condition { span: field.key, value, comments: [comments, field.value.inner_comments()].concat() }
+        Condition { span: field.key, value, comments: [comments, field.value.inner_comments()].concat().into() }
     }
 
     fn output(&mut self, name: &str, field: &Field, comments: Comments) -> Output {
@@ -172,7 +172,8 @@ impl Reader<'_, '_> {
         let value = shape::required(map, "value", &owner, field.key, self.loader.diagnostics);
         let mut value = value.map_or(gap, |value| self.expression(&value.value));
         self.guards = Guards::default();
-        let comments = [definition_comments(comments, map, "value"), std::mem::take(&mut value.comments)].concat();
+        let comments =
+            [definition_comments(comments, map, "value"), std::mem::take(&mut value.comments)].concat().into();
         Output { span: field.key, description: shape::prose(map, "description"), value, condition, comments }
     }
 }

@@ -8,7 +8,7 @@ use crate::eval::{self, NoScope, python};
 use crate::files::{Document, File, FileError, Files};
 use crate::hot::read::{Request, read};
 use crate::hot::template::{Bundle, Output, Version};
-use crate::model::{EmbeddedFile, Expr, ExprKind, Sensitivity, Value};
+use crate::model::{Comments, EmbeddedFile, Expr, ExprKind, Sensitivity, Value};
 use crate::output::{Configuration, Role};
 use crate::yaml::write::tests::Awkward;
 
@@ -43,7 +43,8 @@ pub fn read_back(written: &Configuration) -> Bundle {
 
 pub fn with_outputs(values: impl IntoIterator<Item = Expr>) -> Bundle {
     let mut bundle = template("");
-    let output = |value| Output { span: Span::NONE, description: None, value, condition: None, comments: Vec::new() };
+    let output =
+        |value| Output { span: Span::NONE, description: None, value, condition: None, comments: Comments::new() };
     bundle
         .root
         .outputs

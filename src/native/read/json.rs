@@ -4,7 +4,7 @@ use serde_json::value::RawValue;
 
 use crate::diagnostics::nearest;
 use crate::maps::IndexMap;
-use crate::model::{Number, Value};
+use crate::model::{Comments, Number, Value};
 use crate::native::DEEPEST;
 
 #[derive(Clone, Copy)]
@@ -163,8 +163,8 @@ impl<'a> Fields<'a> {
         Ok(self.optional(key, Json::entries)?.unwrap_or_default())
     }
 
-    pub fn comments(&mut self) -> Read<'a, Vec<String>> {
-        self.list("comments", Json::text)
+    pub fn comments(&mut self) -> Read<'a, Comments> {
+        self.list("comments", Json::text).map(Comments::from)
     }
 
     /// Takes the entry that tells what kind of thing this is.

@@ -1,6 +1,6 @@
 //! JSON that keeps every digit of a number, and puts on one line whatever fits there.
 
-use crate::model::{Number, Value};
+use crate::model::{Comments, Number, Value};
 
 const WIDTH: usize = 120;
 
@@ -130,6 +130,12 @@ impl From<bool> for Json {
 impl From<&Vec<String>> for Json {
     fn from(texts: &Vec<String>) -> Self {
         texts.iter().map(Self::from).collect()
+    }
+}
+
+impl From<&Comments> for Json {
+    fn from(comments: &Comments) -> Self {
+        comments.iter().map(Self::from).collect()
     }
 }
 

@@ -49,7 +49,7 @@ pub fn decode_type(json: &Value) -> Option<Type> {
         "list" => Type::list(inner()?),
         "set" => Type::set(inner()?),
         "map" => Type::map(inner()?),
-        "tuple" => Type::Tuple(json.get(1)?.as_array()?.iter().map(decode_type).collect::<Option<_>>()?),
+        "tuple" => Type::tuple(json.get(1)?.as_array()?.iter().map(decode_type).collect::<Option<Vec<_>>>()?),
         "object" => {
             let fields = json.get(1)?.as_object()?.iter().map(|(name, ty)| Some((name.clone(), decode_type(ty)?)));
             Type::object(fields.collect::<Option<Vec<_>>>()?)

@@ -3,7 +3,7 @@
 use super::{Flattening, change_all};
 use crate::diagnostics::Code;
 use crate::maps::HashSet;
-use crate::model::{Entry, Expr, ExprKind, For, Function, Item, Module, Reference, Repetition, Type, Value};
+use crate::model::{Comments, Entry, Expr, ExprKind, For, Function, Item, Module, Reference, Repetition, Type, Value};
 use crate::raising::collections::{Guarded, bind, entries, list_of, map_of};
 use crate::raising::simplify::{constant, simplify};
 use crate::raising::unused;
@@ -147,7 +147,7 @@ fn instance(item: &Item, values: &[(Reference, Expr)], keeps_comments: bool) -> 
     instance
 }
 
-pub fn comments(item: &mut Item) -> Option<&mut Vec<String>> {
+pub fn comments(item: &mut Item) -> Option<&mut Comments> {
     match item {
         Item::Resource(resource) => Some(&mut resource.comments),
         Item::Call(call) => Some(&mut call.comments),
@@ -208,8 +208,8 @@ pub fn unroll<F: Flattening>(scope: &mut F, item: &Item, source: &Expr, labels: 
     }
     let (mut references, mut instances) = (Vec::new(), Vec::new());
     for Guarded { condition, value: Entry { key, value } } in found {
-        let plain = key.clone().commented(Vec::new());
-        let values = [(Reference::EachKey, plain.clone()), (Reference::EachValue, value.commented(Vec::new()))];
+        let plain = key.clone().uncommented();
+        let values = [(Reference::EachKey, plain.clone()), (Reference::EachValue, value.uncommented())];
         let mut instance = instance(item, &values, instances.is_empty());
         comments(&mut instance).into_iter().for_each(|comments| comments.extend(key.comments.iter().cloned()));
         let reference = labels.relabel(&mut instance, key.as_text().unwrap_or_default());

@@ -153,7 +153,7 @@ pub fn needs(item: &Item) -> impl Iterator<Item = &Reference> {
 }
 
 fn data_value(data: &Resource) -> Expr {
-    let arguments = arguments_of(data).commented(Vec::new());
+    let arguments = arguments_of(data).uncommented();
     let one = rendered_template(data).unwrap_or_else(|| Lookup::value(&data.address, arguments).at(data.span));
     simplify(repeated(&data.repetition, one))
 }

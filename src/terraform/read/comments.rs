@@ -13,7 +13,7 @@ pub fn suffix(decor: &Decor) -> &str {
 }
 
 pub fn round(decor: &Decor) -> Comments {
-    [of(prefix(decor)), of(suffix(decor))].concat()
+    [of(prefix(decor)), of(suffix(decor))].concat().into()
 }
 
 pub fn of(space: &str) -> Comments {
@@ -23,7 +23,7 @@ pub fn of(space: &str) -> Comments {
 /// Those on both sides of an operator.
 pub fn beside(operator: &str, text: &str) -> Comments {
     let (before, rest) = leading(text);
-    [before, rest.strip_prefix(operator).map(of).unwrap_or_default()].concat()
+    [before, rest.strip_prefix(operator).map(of).unwrap_or_default()].concat().into()
 }
 
 /// The comments that a text starts with, and what follows them.

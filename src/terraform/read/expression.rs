@@ -10,7 +10,7 @@ use super::syntax::between;
 use super::template::Form;
 use super::{comments, mistakes};
 use crate::diagnostics::{Code, Diagnostic, Span};
-use crate::model::{BinaryOp, Entry, Expr, ExprKind, For, Number, ProviderCall, Reference, UnaryOp};
+use crate::model::{BinaryOp, Comments, Entry, Expr, ExprKind, For, Number, ProviderCall, Reference, UnaryOp};
 
 /// Every later stage recurses over the tree, so its depth is bounded here.
 const MAX_DEPTH: usize = 200;
@@ -135,7 +135,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Starts to collect the comments of one item, and gives those collected so far.
-    fn enter_item(&mut self, space: &str, before: Option<&mut Expr>) -> Vec<String> {
+    fn enter_item(&mut self, space: &str, before: Option<&mut Expr>) -> Comments {
         let outer = std::mem::take(&mut self.stray);
         self.close(space, before);
         outer

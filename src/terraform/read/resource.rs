@@ -250,7 +250,7 @@ impl Reader<'_> {
         let content = content.map(|content| self.block(content));
         self.bound.pop();
         let (span, content) = (fields.span, content?);
-        let comments = [self.finish(fields), content.comments].concat();
+        let comments = [self.finish(fields), content.comments].concat().into();
         Some(Block {
             name,
             labels,

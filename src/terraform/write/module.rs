@@ -6,8 +6,8 @@ use super::expr::{Origin, Printer};
 use super::text::{Setting, Text, quote};
 use super::{Location, gap, names};
 use crate::model::{
-    Block, Body, BodyItem, Check, Expr, GivenValue, Ignored, Input, Item, Lifecycle, Local, Module, ModuleCall,
-    ModuleSource, Output, Repetition, Resource, Sensitivity,
+    Block, Body, BodyItem, Check, Comments, Expr, GivenValue, Ignored, Input, Item, Lifecycle, Local, Module,
+    ModuleCall, ModuleSource, Output, Repetition, Resource, Sensitivity,
 };
 
 impl Printer<'_> {
@@ -21,7 +21,7 @@ impl Printer<'_> {
         let mut lookups = module.lookups.clone();
         let heading = match lookups.first_mut() {
             Some(Item::Local(first)) => std::mem::take(&mut first.comments),
-            _ => Vec::new(),
+            _ => Comments::new(),
         };
         let mut blocks = self.items(&lookups, location).into_iter();
         blocks.next().map(|first| seq![Doc::comments(&heading), first]).into_iter().chain(blocks).collect()

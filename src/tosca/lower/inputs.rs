@@ -91,7 +91,7 @@ fn input(name: &str, source: &template::Input, diagnostics: &mut Diagnostics) ->
         default: source.default.as_ref().map(|default| default.value.clone()),
         default_span: source.default.as_ref().map_or(Span::NONE, |default| default.span),
         sensitivity: source.sensitivity,
-        comments: [source.comments.clone(), other_language].concat(),
+        comments: [source.comments.clone(), other_language].concat().into(),
         ..Input::new(name, source.form.ty(), source.span)
     };
     let mut note = |span, cause: &str| diagnostics.push(Diagnostic::note(Code::UncheckedConstraint, span, cause));

@@ -113,7 +113,7 @@ impl<'a> Scope<'a> {
             locals.push(Local { name, value, comments: field.comments.clone(), span: field.key });
         }
         for (field, name) in template.conditions.values().zip(self.conditions.clone().into_values()) {
-            let comments = [field.comments.clone(), field.value.inner_comments()].concat();
+            let comments = [field.comments.clone(), field.value.inner_comments()].concat().into();
             locals.push(Local { name, value: self.condition(&field.value), comments, span: field.key });
         }
         locals.into_iter().map(Item::Local).collect()
@@ -143,7 +143,7 @@ impl<'a> Scope<'a> {
         let lower = |(output, name): (&template::Output, &String)| {
             let value = self.value(&output.value, Want { is_output: true, ..Want::of(Kind::Any.one()) });
             let (description, other_language) = bilingual(output.description.as_deref());
-            let comments = [output.comments.clone(), other_language].concat();
+            let comments = [output.comments.clone(), other_language].concat().into();
             Output { description, comments, ..Output::new(name, value, output.span) }
         };
         template.outputs.values().zip(names.values()).map(lower).collect()

@@ -68,7 +68,7 @@ pub fn raise(mut stack: Stack, diagnostics: &mut Diagnostics) -> Raised {
 /// Adds a node that lists these findings, and whose type keeps AOS from creating the stack.
 pub fn mark_partial<'a>(bundle: &mut Bundle, blocking: impl Iterator<Item = &'a Diagnostic>) {
     let mut marker = Node::unconverted(Span::NONE);
-    marker.comments = vec!["This blueprint is partial. Remove this node once these are dealt with:".to_owned()];
+    marker.comments = ["This blueprint is partial. Remove this node once these are dealt with:".to_owned()].into();
     marker.comments.extend(blocking.map(|found| format!("- {}", found.cause)).collect::<IndexSet<_>>());
     let mut names = names::Names::for_nodes();
     names.claim_all(bundle.root.nodes.keys().map(String::as_str));

@@ -5,7 +5,9 @@ use super::scope::Scope;
 use crate::diagnostics::{Code, Diagnostic, Span};
 use crate::eval;
 use crate::maps::HashMap;
-use crate::model::{Expr, ExprKind, Function, Input, Item, Local, Module, ModuleCall, Reference, Repetition, Type};
+use crate::model::{
+    Comments, Expr, ExprKind, Function, Input, Item, Local, Module, ModuleCall, Reference, Repetition, Type,
+};
 use crate::raising::flatten::{self};
 use crate::raising::{Raising, handling};
 
@@ -33,7 +35,7 @@ fn change(expr: &mut Expr, replacement: &impl Fn(&Reference) -> Option<ExprKind>
 }
 
 fn local(name: String, value: Expr, span: Span) -> Item {
-    Item::Local(Local { name, value, comments: Vec::new(), span })
+    Item::Local(Local { name, value, comments: Comments::new(), span })
 }
 
 fn argument(call: &ModuleCall, input: &Input) -> Expr {

@@ -38,7 +38,7 @@ impl Call<'_> {
             NEEDLESS_ESCAPES.iter().fold(piece, |piece, (escape, sign)| replace(piece, escape, Expr::text(*sign)))
         });
         let why = "JSON as Heat writes it: a space after each separator, and plain < > &.";
-        Expr::call(Function::Join, [backslash, pieces]).commented(vec![why.to_owned()])
+        Expr::call(Function::Join, [backslash, pieces]).commented([why.to_owned()])
     }
 
     /// Turns `jsonencode`'s text into Python's.
@@ -50,7 +50,7 @@ impl Call<'_> {
             matches("^[ -~]", token.clone()).choose(unescaped, call.escaped(token))
         });
         let why = r"JSON as Heat writes it: a space after each separator, plain < > &, and \uXXXX beyond ASCII.";
-        joined(pieces).commented(vec![why.to_owned()])
+        joined(pieces).commented([why.to_owned()])
     }
 
     /// `\uXXXX` for each UTF-16 unit. Base64 is the only way in which Terraform shows them.

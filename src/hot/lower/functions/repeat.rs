@@ -53,10 +53,10 @@ impl Call<'_> {
 
     /// The template for one item of each list.
     fn copy(&mut self, template: &Expr, loops: &[Loop], row: Vec<Expr>, variables: &[Reference]) -> Expr {
-        let comments = row.iter().flat_map(|item| item.comments.clone()).collect();
+        let comments: Vec<_> = row.iter().flat_map(|item| item.comments.clone()).collect();
         let mut copy = template.clone();
         for (position, ((key, _), item)) in loops.iter().zip(row).enumerate() {
-            let replacement = item.commented(Vec::new());
+            let replacement = item.uncommented();
             let placeholder = Placeholder { text: key, replacement: &replacement, reach: Reach::KeysAndValues };
             let is_in_earlier_item =
                 loops.iter().take(position).any(|(_, list)| self.can_hold(list, &placeholder, &[]));

@@ -10,7 +10,7 @@ use super::path::item_at;
 use crate::diagnostics::Code;
 use crate::eval::python;
 use crate::lowering::pattern::matches;
-use crate::model::{Expr, Function, HeatFunction, Type, Value};
+use crate::model::{Comments, Expr, Function, HeatFunction, Type, Value};
 
 const HASHES: [Function; 4] = [Function::Md5, Function::Sha1, Function::Sha256, Function::Sha512];
 
@@ -103,7 +103,7 @@ impl Call<'_> {
         let name = local_name(&value, "text");
         let value = self.reusable("value", value);
         let mut text = value.clone().through(Function::ToString);
-        let mut comments = Vec::new();
+        let mut comments = Comments::new();
         if self.always(&value, |known| !Kind::of_value(known).is_some_and(Kind::is_collection)) {
             self.restrict(text.clone().through(Function::Can), "neither a list nor a map to insert", cure);
         } else {

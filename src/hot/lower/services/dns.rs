@@ -6,7 +6,7 @@ use crate::diagnostics::{Code, Diagnostic};
 use crate::hot::lower::name_or_id::Wanted;
 use crate::hot::lower::scope::Scope;
 use crate::hot::lower::table::Draft;
-use crate::model::{Comments, Expr, ExprKind, Function, Value};
+use crate::model::{Expr, ExprKind, Function, Value};
 
 pub const RECORD_SET: Structure = Structure { build, ..Structure::NONE };
 
@@ -16,7 +16,7 @@ fn build(scope: &mut Scope, draft: &mut Draft) {
     let given = draft.take(scope, "name").map_or_else(Expr::null, |name| scope.unless_empty(name));
     let comments = given.comments.clone();
     let name = if given.is_null() || given.ty().may_be_null() { given.or_else(scope.generated_name()) } else { given };
-    let whole = whole_name(scope, name.commented(Comments::new()), zone.commented(Comments::new()));
+    let whole = whole_name(scope, name.uncommented(), zone.uncommented());
     draft.set("name", whole.commented(comments));
 }
 

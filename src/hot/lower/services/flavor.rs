@@ -16,11 +16,11 @@ pub const FLAVOR: Structure = Structure { build, ..Structure::NONE };
 /// Heat ignores the `tenants` of a public flavor, and opens a private one that has none to the stack's own project.
 fn build(scope: &mut Scope, draft: &mut Draft) {
     draft.write_rest(scope);
-    let is_public = draft.resource.body.get("is_public").cloned().unwrap_or_else(Expr::gap).commented(Comments::new());
+    let is_public = draft.resource.body.get("is_public").cloned().unwrap_or_else(Expr::gap).uncommented();
     let none = || Expr::list([]);
     let tenants = draft.take(scope, "tenants").unwrap_or_else(none).or_else(none());
     let comments = tenants.comments.clone();
-    let tenants = tenants.commented(Comments::new());
+    let tenants = tenants.uncommented();
     let is_empty = match tenants.as_list() {
         Some(tenants) => Expr::bool(tenants.is_empty()),
         None => tenants.clone().through(Function::Length).equals(Expr::integer(0)),

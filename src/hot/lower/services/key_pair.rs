@@ -40,7 +40,7 @@ fn attribute(scope: &mut Scope, key_pair: &Built, query: Query) -> Option<Expr> 
     let written = &scope.template.resources.get(query.resource)?.definition;
     let ty = schema::resource_type(key_pair.mapping.heat)?;
     let is_saved = scope.properties_of(ty, written.member.as_deref().unwrap_or(written)).take(scope, SAVE);
-    let is_saved = is_saved.unwrap_or_else(Expr::null).or_else(Expr::bool(false)).commented(Vec::new());
+    let is_saved = is_saved.unwrap_or_else(Expr::null).or_else(Expr::bool(false)).uncommented();
     let private_key = key_pair.instance.clone().attribute("private_key").typed(Type::Text);
     Some(is_saved.choose(private_key, Expr::text("")))
 }

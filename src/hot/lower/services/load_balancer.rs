@@ -8,7 +8,7 @@ use crate::hot::lower::name_or_id::Wanted;
 use crate::hot::lower::resource::Built;
 use crate::hot::lower::scope::Scope;
 use crate::hot::lower::table::{Draft, null_if_empty};
-use crate::model::{Comments, Expr, Type};
+use crate::model::{Expr, Type};
 
 pub const LISTENER: Structure = Structure { build: build_listener, attribute: listener_attribute };
 pub const MONITOR: Structure = Structure { attribute: monitor_attribute, ..Structure::NONE };
@@ -18,7 +18,7 @@ pub const POOL: Structure = Structure { build: build_pool, ..Structure::NONE };
 fn build_pool(scope: &mut Scope, draft: &mut Draft) {
     draft.write_until(scope, "listener");
     let listener = draft.take(scope, "listener").unwrap_or_else(Expr::null);
-    let stands_alone = scope.is_set(&listener).negated().commented(Comments::new());
+    let stands_alone = scope.is_set(&listener).negated().uncommented();
     draft.set("listener_id", scope.resolve_optional(&octavia::LISTENER, Wanted::Id, listener));
     let Some(load_balancer) = draft.take(scope, "loadbalancer") else { return };
     if stands_alone.as_bool() != Some(false) {

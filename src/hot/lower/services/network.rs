@@ -56,7 +56,7 @@ fn build_subnet(scope: &mut Scope, draft: &mut Draft) {
         let null_is_absent = scope.frame.placeholder.is_some()
             || !matches!(&given.value, Operand::Written(value) if !crate::eval::may_be_removed(value));
         let gateway = given.lower(scope).or_else(Expr::text(if null_is_absent { "auto" } else { "" }));
-        let is = |word| gateway.clone().commented(Vec::new()).equals(Expr::text(word));
+        let is = |word| gateway.clone().uncommented().equals(Expr::text(word));
         let is_address = is("").or(is("auto")).negated();
         let is_address = match is_address.as_bool() {
             Some(_) => is_address,

@@ -36,7 +36,7 @@ fn build(scope: &mut Scope, draft: &mut Draft) {
 }
 
 fn is_empty(list: &Expr, null_is_absent: bool) -> Expr {
-    let length = list.clone().commented(Vec::new()).through(Function::Length);
+    let length = list.clone().uncommented().through(Function::Length);
     match (&list.kind, branches(list)) {
         (ExprKind::Null, _) => Expr::bool(!null_is_absent),
         (ExprKind::List(items), _) => Expr::bool(items.is_empty()),

@@ -48,7 +48,7 @@ fn build(scope: &mut Scope, draft: &mut Draft) {
     }
     if has_egress.as_bool() != Some(false) {
         let comment = "As in Heat, one egress rule removes the two that allow everything.".to_owned();
-        draft.set("delete_default_rules", has_egress.commented(vec![comment]));
+        draft.set("delete_default_rules", has_egress.commented([comment]));
     }
 
     if tabled.len() + apart.len() > 1 {
@@ -118,7 +118,7 @@ fn table(scope: &mut Scope, rules: &[Resource]) -> Resource {
         let comments: IndexSet<&String> =
             rule.comments.iter().chain(rule.body.0.iter().flat_map(comments_of)).collect();
         let row = Expr::object(columns.iter().map(|(heading, name)| (*heading, column(rule, name))));
-        Entry { key: Expr::text(key).commented(comments.into_iter().cloned().collect()), value: row }
+        Entry { key: Expr::text(key).commented(Vec::from_iter(comments.into_iter().cloned())), value: row }
     };
     let mut rows = Expr::from(ExprKind::Map(keys(rules).into_iter().zip(rules).map(entry).collect()));
     let exists = scope.frame.instances.condition();
@@ -185,5 +185,5 @@ fn without_repeats(scope: &mut Scope, rows: Expr, columns: &[(&str, &str)], exis
     let keys_by_content = For { grouped: true, ..For::map("rule", rows.clone(), content(rule), key).indexed("key") };
     let first = Expr::bound("keys", Type::Any).index(Expr::integer(0));
     let distinct = For::map("keys", keys_by_content.into(), first.clone(), rows.clone().index(first)).only_if(exists);
-    Expr::from(distinct).commented(vec!["Rules that turn out equal are built once.".to_owned()])
+    Expr::from(distinct).commented(["Rules that turn out equal are built once.".to_owned()])
 }

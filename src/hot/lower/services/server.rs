@@ -40,8 +40,7 @@ fn write_image(scope: &mut Scope, draft: &mut Draft, image: server_disks::Image)
     let comments = value.comments.clone();
     let value = scope.built_here(&IMAGE, &value).map_or(value, |built| built.attribute("id").typed(Type::Id));
     let is_id = scope.is_id(&IMAGE, &value);
-    let only_if =
-        |condition: Expr| is_used.clone().and(condition).choose(value.clone(), Expr::null()).commented(Comments::new());
+    let only_if = |condition: Expr| is_used.clone().and(condition).choose(value.clone(), Expr::null()).uncommented();
     let (id, name) = (only_if(is_id.clone()), only_if(is_id.negated()));
     let (on_id, on_name) = if id.is_null() { (Comments::new(), comments) } else { (comments, Comments::new()) };
     draft.set("image_id", id.commented(on_id));

@@ -6,7 +6,7 @@ use crate::hot::lower::frame::Loop;
 use crate::hot::lower::name_or_id::Wanted;
 use crate::hot::lower::properties::Properties;
 use crate::hot::lower::scope::Scope;
-use crate::model::{Block, Body, BodyItem, Comments, Dynamic, Expr, ExprKind, Function};
+use crate::model::{Block, Body, BodyItem, Dynamic, Expr, ExprKind, Function};
 
 const BLOCK: &str = "block_device";
 
@@ -89,8 +89,7 @@ fn is_root(block: &Block) -> Expr {
 
 /// Beside any other block, the provider boots from an image only if a block says so.
 fn root_from_image(scope: &mut Scope, image: Expr, is_used: &Expr) -> BodyItem {
-    let id =
-        scope.guarded(is_used.clone(), |scope| scope.resolve(&IMAGE, Wanted::Id, image.commented(Comments::new())));
+    let id = scope.guarded(is_used.clone(), |scope| scope.resolve(&IMAGE, Wanted::Id, image.uncommented()));
     let mut body = Body::default();
     body.set("source_type", Expr::text("image"));
     body.set("destination_type", Expr::text("local"));
@@ -144,7 +143,7 @@ fn first_form(scope: &mut Scope, fields: &mut Properties, device: &Expr) -> Body
     write_source(&sources(scope, fields, &[("snapshot_id", "snapshot"), ("volume_id", "volume")]), &mut body);
     body.set("volume_size", fields.take(scope, "volume_size").unwrap_or_else(Expr::null));
     let is_root = device.clone().equals(Expr::text("vda")).or(device.clone().equals(Expr::text("/dev/vda")));
-    body.set("boot_index", is_root.choose(Expr::integer(0), Expr::integer(-1)).commented(Comments::new()));
+    body.set("boot_index", is_root.choose(Expr::integer(0), Expr::integer(-1)).uncommented());
     body.set("delete_on_termination", fields.take(scope, "delete_on_termination").unwrap_or_else(Expr::null));
     body
 }

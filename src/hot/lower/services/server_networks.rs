@@ -114,7 +114,7 @@ fn hidden_port(
         let within = scope.frame.loops.last().map_or(Expr::integer(0), |each| each.key.clone());
         port_body(scope, &mut nic, sum(position.clone(), within), groups)
     });
-    resource.comments = vec![HIDDEN_PORT_COMMENT.to_owned()];
+    resource.comments = [HIDDEN_PORT_COMMENT.to_owned()].into();
     Some(HiddenPort { resource, segment, is_needed })
 }
 
@@ -182,9 +182,8 @@ fn interface(scope: &mut Scope, nic: &mut Properties, hidden: Option<&HiddenPort
         let network =
             scope.built_here(&NETWORK, &network).map_or(network, |built| built.attribute("id").typed(Type::Id));
         let is_id = scope.is_id(&NETWORK, &network);
-        let only_if = |condition: Expr| {
-            has_no_port.clone().and(condition).choose(network.clone(), Expr::null()).commented(Comments::new())
-        };
+        let only_if =
+            |condition: Expr| has_no_port.clone().and(condition).choose(network.clone(), Expr::null()).uncommented();
         let (id, name) = (only_if(is_id.clone()), only_if(is_id.negated()));
         let (on_id, on_name) = if id.is_null() { (Comments::new(), comments) } else { (comments, Comments::new()) };
         body.set("uuid", id.commented(on_id));
@@ -212,7 +211,7 @@ fn association(
     };
     let mut body = Body::default();
     body.set("floating_ip", floating_ip::address_of(scope, id));
-    body.set("port_id", port.commented(Comments::new()));
+    body.set("port_id", port.uncommented());
     let label = scope.names.claim(&format!("{}_floating_ip_{place}", scope.frame.label));
     let segment = Segment { comments: Comments::new(), ..segment.clone() };
     Some(scope.companion(FLOATING_IP_ASSOCIATION, &label, &segment, Keys::Position, |_, _| body))

@@ -109,8 +109,8 @@ fn judge_wrapped(scope: &mut Scope, data: &Expr) {
         Some(_) => {}
         None => {
             let pattern = format!("^\\s*(?i:{})", DOCUMENTS.join("|"));
-            let is_document = Expr::call(Function::Regex, [Expr::text(pattern), data.clone().commented(Vec::new())])
-                .through(Function::Can);
+            let is_document =
+                Expr::call(Function::Regex, [Expr::text(pattern), data.clone().uncommented()]).through(Function::Can);
             scope.insist(
                 is_document.negated(),
                 "Must be a script: Heat did not apply cloud-init's documents.",

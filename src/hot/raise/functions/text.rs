@@ -166,7 +166,7 @@ impl Draft {
                     let mut names = std::iter::once(wanted.to_owned())
                         .chain((2_usize..).map(|number| format!("{wanted}_{number}")));
                     let name = names.find(|name| self.holes.iter().all(|(taken, _)| taken != name)).unwrap_or_default();
-                    self.holes.push((name, value.commented(Vec::new())));
+                    self.holes.push((name, value.uncommented()));
                     self.holes.len() - 1
                 },
             );

@@ -41,11 +41,11 @@ fn default_rules(scope: &mut Scope, deletes: Expr, has_egress: Expr) -> Expr {
     }
     let comment = "No packet leaves for this address. The rule makes Heat delete the two that allow all egress.";
     let nowhere = Expr::object([("direction", Expr::text("egress")), ("remote_ip_prefix", Expr::text("127.0.0.1/32"))]);
-    let closed = is_closed.choose(Expr::list([nowhere.commented(vec![comment.to_owned()])]), Expr::list([]));
+    let closed = is_closed.choose(Expr::list([nowhere.commented([comment.to_owned()])]), Expr::list([]));
     let allow_all =
         |ethertype| Expr::object([("direction", Expr::text("egress")), ("ethertype", Expr::text(ethertype))]);
     let comment = "Heat deletes the two default rules from a group with an egress rule, so they stand here.";
-    let both = Expr::list([allow_all("IPv4").commented(vec![comment.to_owned()]), allow_all("IPv6")]);
+    let both = Expr::list([allow_all("IPv4").commented([comment.to_owned()]), allow_all("IPv6")]);
     let is_needed = deletes.negated().and(Expr::bool(has_egress.as_bool() != Some(false)));
     joined([closed, is_needed.choose(both, Expr::list([]))])
 }

@@ -128,7 +128,7 @@ fn take_in(server: &mut Resource, port: &Resource) -> Option<Reference> {
     if field("subnet_id").is_none() && rest.body.0.is_empty() {
         return None;
     }
-    fields.set("port_extras", arguments_of(&rest).commented(Vec::new()));
+    fields.set("port_extras", arguments_of(&rest).uncommented());
     *nic = Expr::from(fields).at(nic.span).commented(nic.comments.clone());
     server.body.replace("network", interfaces);
     server.depends_on.extend(port.depends_on.iter().cloned());

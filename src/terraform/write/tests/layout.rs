@@ -74,7 +74,7 @@ fn long_values_break_where_a_person_would_break_them() {
         local(
             "table",
             Expr::object([
-                ("ssh", row(22).commented(vec!["Operators only.".to_owned()])),
+                ("ssh", row(22).commented(["Operators only.".to_owned()])),
                 ("web", row(80)),
                 ("secure", row(443)),
             ]),
@@ -152,7 +152,7 @@ fn meta_arguments_frame_a_block() {
     let Item::Resource(mut server) = item("openstack_compute_instance_v2.web", arguments, &["module.db"]) else {
         unreachable!()
     };
-    server.comments = vec!["One line,\nthen another.".to_owned()];
+    server.comments = ["One line,\nthen another.".to_owned()].into();
     server.repetition = Repetition::Count(Expr::integer(2));
     server.lifecycle.ignore_changes = vec![Ignored::argument("user_data")];
     server.lifecycle.preconditions = vec![Check::new(a(), "Needs \"${a}\".")];

@@ -115,7 +115,7 @@ impl Random {
 
     fn commented(&mut self, depth: usize) -> (Expr, Json) {
         let (expr, value) = self.any(depth);
-        (if self.0.usize(..8) == 0 { expr.commented(vec![self.text()]) } else { expr }, value)
+        (if self.0.usize(..8) == 0 { expr.commented([self.text()]) } else { expr }, value)
     }
 
     fn any(&mut self, depth: usize) -> (Expr, Json) {
@@ -200,7 +200,7 @@ fn any_text_survives_another_parser() {
     let mut heredocs = 0;
     for _ in 0..3000 {
         let (expr, text) = random.template(&read("var.hole"));
-        let items = vec![local("text", expr.commented(vec![random.text()]))];
+        let items = vec![local("text", expr.commented([random.text()]))];
         let configuration = written(Module { items, ..Module::default() });
         let source = content(&configuration, "main.tf");
         if !hcl_rs_misreads(source) {

@@ -117,6 +117,5 @@ pub fn vpc(scope: &mut Scope, properties: &mut Properties) {
         properties.get("nics").and_then(|nics| Reading::of(&nics.as_list()?.first()?.entry("subnetId")?.value));
     let subnet =
         subnet.filter(|read| read.is_of("huaweicloud_vpc_subnet")).and_then(|read| scope.resources.get(&read.resource));
-    properties
-        .set("vpcId", subnet.and_then(|subnet| subnet.body.get("vpc_id")).map(|id| id.clone().commented(Vec::new())));
+    properties.set("vpcId", subnet.and_then(|subnet| subnet.body.get("vpc_id")).map(|id| id.clone().uncommented()));
 }

@@ -3,7 +3,7 @@ use super::defaults;
 use crate::diagnostics::{Diagnostic, Span};
 use crate::eval;
 use crate::hot::template::{Constraint, Parameter, ParameterType as P, Rule};
-use crate::model::{Input, Number, Sensitivity, Value};
+use crate::model::{Comments, Input, Number, Sensitivity, Value};
 
 fn constrained(kind: P, rule: Rule, description: Option<&str>) -> (Input, Vec<Diagnostic>) {
     let parameter = Parameter {
@@ -16,7 +16,7 @@ fn constrained(kind: P, rule: Rule, description: Option<&str>) -> (Input, Vec<Di
         sensitivity: Sensitivity::Plain,
         immutable: None,
         constraints: vec![Constraint { rule, description: description.map(String::from), span: Span::NONE }],
-        comments: Vec::new(),
+        comments: Comments::new(),
     };
     let mut notes = Vec::new();
     (input("x", &parameter, &mut |note| notes.push(note)), notes)

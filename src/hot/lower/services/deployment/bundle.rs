@@ -10,7 +10,7 @@ use super::targets::Member;
 use super::{Content, Step, refusal};
 use crate::hot::lower::scope::Scope;
 use crate::lowering::pattern::matches;
-use crate::model::{Expr, ExprKind, Function, Type, Value};
+use crate::model::{Comments, Expr, ExprKind, Function, Type, Value};
 
 const BOUNDARY: &str = "=_deployments";
 
@@ -88,7 +88,7 @@ pub fn user_data(scope: &mut Scope, own: Option<&Expr>) -> Option<Expr> {
         vec![Expr::text(format!("Content-Type: multipart/mixed; boundary=\"{BOUNDARY}\"\nMIME-Version: 1.0\n\n"))];
     if let Some(own) = own {
         let text = config_text(scope, own.clone()).or_else(Expr::text("")).typed(Type::Text);
-        parts.push(delimited(own_part(scope, text.commented(Vec::new()))));
+        parts.push(delimited(own_part(scope, text.uncommented())));
     }
     for step in &steps {
         if let Content::CloudConfig(text) = &step.content {
@@ -139,7 +139,7 @@ fn commands(scope: &Scope, steps: &[Step]) -> Expr {
 fn runner(scope: &mut Scope) -> Expr {
     let runner = scope.deployments.runner.take().unwrap_or_else(|| {
         let name = scope.names.claim("deployment_runner");
-        scope.define(&name, Expr::text(RUNNER), Vec::new())
+        scope.define(&name, Expr::text(RUNNER), Comments::new())
     });
     scope.deployments.runner.insert(runner).clone()
 }

@@ -21,7 +21,7 @@ use crate::hot::lower::scope::Scope;
 use crate::hot::schema::ResourceType;
 use crate::hot::template::Definition;
 use crate::maps::HashMap;
-use crate::model::{Comments, Expr, Function, Type};
+use crate::model::{Expr, Function, Type};
 
 const KEEP: &str = "or convert with `--keep-in-heat`";
 
@@ -135,7 +135,7 @@ fn add_steps(
         Some(actions) => Expr::call(Function::Contains, [actions, Expr::text("CREATE")]),
         None => Expr::bool(true),
     };
-    let keep = |scope: &mut Scope, value: Expr| super::value::keep(scope, value.commented(Comments::new()));
+    let keep = |scope: &mut Scope, value: Expr| super::value::keep(scope, value.uncommented());
     let content = match content::of(scope, ty, definition, &mut properties)? {
         Content::Command(command) => Content::Command(keep(scope, command)),
         Content::CloudConfig(_) if targets.iter().any(|target| target.output.is_some()) => {

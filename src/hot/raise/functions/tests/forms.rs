@@ -8,7 +8,7 @@ fn what_each_expression_becomes() {
     let module = module_of(&expressions);
     let mut bundle = Bench::new(&module).raise();
     for (output, source) in bundle.root.outputs.values_mut().zip(expressions) {
-        output.comments = vec![source.to_owned()];
+        output.comments = [source.to_owned()].into();
     }
     insta::assert_snapshot!(written(&bundle).files[0].content);
 }
