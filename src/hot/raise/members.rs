@@ -3,14 +3,18 @@
 //! Heat fills a member's index in as text, after all functions have run. A member that computes anything from its
 //! index therefore gets a template of its own, which takes the index, and all else that it reads, as parameters.
 
+use std::rc::Rc;
+use std::slice;
+
 use super::configs::document;
-use super::flatten::change_all;
+use super::flatten::{change_all, needs};
 use super::lookup::{chain, follow};
 use super::names::label;
+use super::order::redirect;
 use super::scope::{Scope, unused};
 use super::template::Stage;
 use crate::diagnostics::Span;
-use crate::maps::IndexMap;
+use crate::maps::{HashMap, IndexMap, IndexSet};
 use crate::model::{
     Argument, Expr, ExprKind, For, Function, HeatFunction, Input, Item, Module, ModuleCall, Output, Reference,
     Repetition, Sensitivity, Type, Value,
@@ -62,30 +66,50 @@ fn takes_index_as_text(value: &Expr) -> bool {
 impl Scope<'_, '_> {
     /// Turns each group that needs it into a group of calls.
     pub fn give_members_templates(&mut self, module: &mut Module) {
-        for place in 0..module.items.len() {
-            let Some(group) = module.items.get(place).cloned() else { continue };
-            let (Repetition::Count(_), Some(old)) = (group.repetition(), group.reference()) else { continue };
-            if needs_no_template(&group) {
-                continue;
-            }
+        let needs_one = |item: &&Item| matches!(item.repetition(), Repetition::Count(_)) && !needs_no_template(item);
+        if !module.items.iter().any(|item| needs_one(&item)) {
+            return;
+        }
+        let mut items = std::mem::take(&mut module.items);
+        self.take_items(items.clone());
+        let mut users = HashMap::<Reference, IndexSet<usize>>::default();
+        for (place, item) in items.iter().enumerate() {
+            needs(item).for_each(|needed| _ = users.entry(needed.clone()).or_default().insert(place));
+        }
+        for place in 0..items.len() {
+            let Some(group) = items.get(place).filter(needs_one).cloned() else { continue };
+            let Some(old) = group.reference() else { continue };
             self.span = group.span();
-            let is_taken = |name: &str| {
+            let name = unused(label(&group), |name| {
                 let call = Reference::Module(name.to_owned());
-                call != old && module.items.iter().any(|other| other.reference().as_ref() == Some(&call))
-            };
-            let name = unused(label(&group), is_taken);
+                call != old && self.items.contains_key(&call)
+            });
             let new = Reference::Module(name.clone());
             let mut outputs = IndexMap::default();
-            for expr in module.expressions_mut() {
+            for user in users.remove(&old).into_iter().flatten() {
+                let Some(user) = items.get_mut(user) else { continue };
+                change_all(user, |expr| through_outputs(expr, &old, &new, &mut outputs));
+                redirect(slice::from_mut(user), &old, slice::from_ref(&new));
+                self.items.extend(user.reference().map(|own| (own, Rc::new(user.clone()))));
+            }
+            for expr in module.expressions_mut().into_iter().filter(|expr| expr.mentions(&old)) {
                 *expr = through_outputs(expr.clone(), &old, &new, &mut outputs);
             }
-            let call = self.member_call(&name, group, outputs, module);
-            super::order::redirect(&mut module.items, &old, &[new]);
-            module.items.splice(place..=place, [Item::Call(call)]);
+            let call = Item::Call(self.member_call(&name, group, outputs));
+            items.splice(place..=place, [call.clone()]);
+            self.items.swap_remove(&old);
+            self.items.insert(new.clone(), Rc::new(call));
+            if self.names.remove(&old).is_some_and(|own| own == name) {
+                self.names.insert(new, name);
+            } else {
+                // Labels that several share get their nouns, and this one's has changed.
+                self.take_items(items.clone());
+            }
         }
+        module.items = items;
     }
 
-    fn member_call(&mut self, name: &str, group: Item, outputs: IndexMap<String, Expr>, parent: &Module) -> ModuleCall {
+    fn member_call(&mut self, name: &str, group: Item, outputs: IndexMap<String, Expr>) -> ModuleCall {
         let span = group.span();
         let mut call = ModuleCall { repetition: group.repetition().clone(), ..ModuleCall::new(name, name, span) };
         let mut member = group;
@@ -94,7 +118,7 @@ impl Scope<'_, '_> {
         call.comments = super::flatten::comments(&mut member).map(std::mem::take).unwrap_or_default();
 
         let index = (Input::new(INDEX, Type::Number, span), Reference::CountIndex.into());
-        let mut hoister = Hoister { scope: self, parent, passed: vec![index] };
+        let mut hoister = Hoister { scope: self, passed: vec![index] };
         change_all(&mut member, |value| hoister.hoisted(value));
         let (inputs, values): (Vec<Input>, Vec<Expr>) = hoister.passed.into_iter().unzip();
         call.arguments = inputs.iter().zip(values).map(|(input, value)| Argument::new(&input.name, value)).collect();
@@ -135,7 +159,6 @@ fn through_outputs(expr: Expr, old: &Reference, new: &Reference, outputs: &mut I
 /// Moves all that a member reads of its parent out into arguments.
 struct Hoister<'a, 'b, 'stack> {
     scope: &'a mut Scope<'b, 'stack>,
-    parent: &'a Module,
     passed: Vec<(Input, Expr)>,
 }
 
@@ -162,7 +185,7 @@ impl Hoister<'_, '_, '_> {
     }
 
     fn size_of(&self, group: &Reference) -> Option<&Expr> {
-        let group = self.parent.items.iter().find(|item| item.reference().as_ref() == Some(group))?;
+        let group = self.scope.items.get(group)?;
         if let Repetition::Count(count) = group.repetition() { Some(count) } else { None }
     }
 
@@ -173,10 +196,8 @@ impl Hoister<'_, '_, '_> {
             ExprKind::List(items) => items.len() > 1 && items.iter().all(is_member),
             ExprKind::For(each) => is_member(&each.value),
             ExprKind::Conditional(_, then, otherwise) => {
-                let is_switched = |read: &Reference| {
-                    let item = self.parent.items.iter().find(|item| item.reference().as_ref() == Some(read));
-                    item.is_some_and(|item| *item.repetition() != Repetition::Once)
-                };
+                let is_switched =
+                    |read| self.scope.items.get(read).is_some_and(|item| *item.repetition() != Repetition::Once);
                 let has_maps = value.descendants().any(|part| part.as_map().is_some());
                 !has_maps && then.references().chain(otherwise.references()).any(is_switched)
             }
@@ -209,7 +230,6 @@ impl Hoister<'_, '_, '_> {
 
     /// The type that the value has once its attributes are Heat's.
     fn type_of(&mut self, value: &Expr) -> Type {
-        self.scope.take_items(self.parent.items.clone());
         let (inexact, waits) = (self.scope.inexact.clone(), self.scope.waits.clone());
         let ty = self.scope.translate(value.clone()).ty();
         (self.scope.inexact, self.scope.waits) = (inexact, waits);
