@@ -134,6 +134,11 @@ pub fn convert(request: &Request, files: &dyn Files, target: Target, change: &Mo
         Target::Hot(version) => to_hot(stack, version, &mut report, options),
         Target::Graph => to_graph(&stack, request, change.map.as_ref(), files, &mut report),
     });
+    if !target.can_keep_in_heat() {
+        for cure in report.diagnostics.iter_mut().filter_map(|found| found.cure.as_mut()) {
+            *cure = cure.replace("`--keep-in-heat`", "`--to terraform --keep-in-heat`");
+        }
+    }
     let configuration = written.filter(|_| options.on_refusal == OnRefusal::Partial || !report.blocks());
     Conversion { report, configuration, map }
 }

@@ -293,3 +293,13 @@ fn a_graph_holds_the_kept_templates() {
         assert_eq!(project.read(&format!("again/{name}")), project.read(&format!("out/{name}")), "{name}");
     }
 }
+
+#[test]
+fn a_refusal_names_a_target_that_can_keep() {
+    let project = project(&[QUEUE]);
+    for (target, advice) in [("terraform", "with `--keep-in-heat`"), ("tosca", "with `--to terraform --keep-in-heat`")]
+    {
+        let run = project.run(&format!("convert stack.yaml --to {target} -o out")).exits(1);
+        assert!(run.stderr.contains(advice), "{}", run.stderr);
+    }
+}
