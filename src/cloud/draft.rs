@@ -43,17 +43,17 @@ impl<'a> Work<'a> {
     /// Looks at the stack once it is neutral.
     pub fn survey(&mut self, stack: &Stack) {
         let binding = Kind::Binding.type_name();
-        let views: Vec<_> = modules(stack).map(View::of).collect();
         let is_public = |module: &View| {
             module.built(&Kind::Server.type_name()).iter().all(|server| {
                 let bindings = module.referrers(&binding, "port", server);
                 bindings.iter().any(|each| each.repetition == server.repetition)
             })
         };
-        self.exposure = match views.iter().all(|module| module.built(&binding).is_empty()) {
-            true => Exposure::Nothing,
-            false if views.iter().all(is_public) => Exposure::EveryServer,
-            false => Exposure::Some,
+        let is_binding = |each: &Resource| each.address.mode == Mode::Managed && each.address.type_name == binding;
+        self.exposure = match modules(stack).flat_map(view::resources).any(is_binding) {
+            false => Exposure::Nothing,
+            true if modules(stack).all(|module| is_public(&View::of(module))) => Exposure::EveryServer,
+            true => Exposure::Some,
         };
     }
 }

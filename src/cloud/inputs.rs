@@ -119,9 +119,6 @@ fn needed(module: &Module, needs: &HashMap<String, HashSet<String>>) -> HashSet<
         Reference::Input(name) if module.inputs.iter().all(|input| input.name != *name) => Some(name),
         _ => None,
     });
-    let called = module
-        .items
-        .iter()
-        .filter_map(|item| if let Item::Call(call) = item { needs.get(call.module.as_ref()?) } else { None });
+    let called = module.items.iter().filter_map(|item| needs.get(item.as_call()?.module.as_ref()?));
     read.chain(called.flatten()).cloned().collect()
 }

@@ -69,7 +69,7 @@ impl<'a> View<'a> {
 
 pub fn resources(module: &Module) -> impl Iterator<Item = &Resource> {
     let items = module.items.iter().chain(&module.lookups);
-    items.filter_map(|item| if let Item::Resource(resource) = item { Some(resource) } else { None })
+    items.filter_map(Item::as_resource)
 }
 
 pub fn address_in(expr: &Expr) -> Option<&Address> {

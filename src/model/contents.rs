@@ -1,6 +1,9 @@
 //! The expressions that the parts of a module hold, for passes that treat them all alike.
 
-use super::{Body, BodyItem, Check, Expr, Item, Module, Provisioner, Reference, Repetition, Resource, StateChangeKind};
+use super::{
+    Body, BodyItem, Check, Expr, Item, Local, Module, ModuleCall, Provisioner, Reference, Repetition, Resource,
+    StateChangeKind,
+};
 
 /// One list of what holds an expression serves both shared and mutable borrows.
 macro_rules! expressions {
@@ -125,6 +128,18 @@ impl Item {
             Self::Call(call) => Some(Reference::Module(call.label.clone())),
             Self::Gap(_) => None,
         }
+    }
+
+    pub fn as_resource(&self) -> Option<&Resource> {
+        if let Self::Resource(resource) = self { Some(resource) } else { None }
+    }
+
+    pub fn as_call(&self) -> Option<&ModuleCall> {
+        if let Self::Call(call) = self { Some(call) } else { None }
+    }
+
+    pub fn as_local(&self) -> Option<&Local> {
+        if let Self::Local(local) = self { Some(local) } else { None }
     }
 
     pub fn repetition(&self) -> &Repetition {

@@ -69,7 +69,7 @@ impl Scope<'_> {
     }
 
     fn lookup_resources(&self) -> impl Iterator<Item = &Resource> {
-        self.lookups.iter().filter_map(|item| if let Item::Resource(resource) = item { Some(resource) } else { None })
+        self.lookups.iter().filter_map(Item::as_resource)
     }
 
     fn find_lookup(&self, type_name: &str, repetition: &Repetition, body: &Body) -> Option<Reference> {
@@ -100,8 +100,7 @@ impl Scope<'_> {
     /// A local among the look-ups, made once. These stand before the data sources.
     pub fn lookup_local(&mut self, wanted: &str, value: Expr) -> Expr {
         let ty = value.ty();
-        let locals =
-            || self.lookups.iter().map_while(|item| if let Item::Local(local) = item { Some(local) } else { None });
+        let locals = || self.lookups.iter().map_while(Item::as_local);
         if let Some(known) = locals().find(|known| known.value == value) {
             return Expr::from(Reference::Local(known.name.clone())).typed(ty);
         }

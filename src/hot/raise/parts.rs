@@ -52,11 +52,8 @@ pub fn absorb(module: &mut Module) {
         return;
     }
     let read: HashSet<&Reference> = module.expressions().into_iter().flat_map(Expr::references).collect();
-    let resources: Resources = module
-        .items
-        .iter()
-        .filter_map(|item| if let Item::Resource(resource) = item { Some((&resource.address, resource)) } else { None })
-        .collect();
+    let resources: Resources =
+        module.items.iter().filter_map(Item::as_resource).map(|resource| (&resource.address, resource)).collect();
     let unread_parts = module.items.iter().filter(|item| is_part(item)).filter_map(Item::reference);
     let mut candidates: Vec<&Resource> =
         unread_parts.filter(|own| !read.contains(own)).filter_map(|own| find(&resources, &own)).collect();

@@ -35,7 +35,7 @@ pub fn mistakes(module: &Module, passed: Vec<String>, stack: &Stack) -> Vec<Diag
 }
 
 fn calls(module: &Module) -> impl Iterator<Item = &ModuleCall> {
-    module.items.iter().filter_map(|item| if let Item::Call(call) = item { Some(call) } else { None })
+    module.items.iter().filter_map(Item::as_call)
 }
 
 /// A configuration with no alias needs no declaration.

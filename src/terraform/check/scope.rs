@@ -85,7 +85,7 @@ pub fn marked(value: Val, input: &Input) -> Val {
 
 /// Each after those that it reads, as far as cycles allow.
 fn locals_in_order(module: &Module) -> Vec<(&str, &Expr)> {
-    let locals = module.items.iter().filter_map(|item| if let Item::Local(local) = item { Some(local) } else { None });
+    let locals = module.items.iter().filter_map(Item::as_local);
     let mut links = Vec::new();
     for local in locals.clone() {
         for reference in local.value.references() {

@@ -77,7 +77,7 @@ pub fn follows_group(part: &Resource) -> bool {
 pub fn singled(items: &[Item]) -> Vec<Reference> {
     let repetition =
         |own: &Reference| items.iter().find(|item| item.reference().as_ref() == Some(own)).map(Item::repetition);
-    let parts = items.iter().filter_map(|item| if let Item::Resource(resource) = item { Some(resource) } else { None });
+    let parts = items.iter().filter_map(Item::as_resource);
     let parts = parts.filter(|part| is_part(&part.address.type_name) && part.address.type_name != PROTECTION);
     let parts = parts.filter(|part| {
         !follows_group(part) || owner(part).is_none_or(|(own, ..)| repetition(&own) != Some(&part.repetition))

@@ -58,8 +58,7 @@ pub struct Survey {
 impl Survey {
     pub fn of(module: &Module) -> Self {
         let of_type = |type_name: &'static str| {
-            let all =
-                module.items.iter().filter_map(|item| if let Item::Resource(it) = item { Some(it) } else { None });
+            let all = module.items.iter().filter_map(Item::as_resource);
             all.filter(move |resource| resource.address.type_name == type_name)
         };
         let stack_id = of_type("random_uuid").find(|it| it.address.label == "stack_id" && it.body.0.is_empty());
