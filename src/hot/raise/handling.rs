@@ -26,9 +26,9 @@ pub fn strip(scope: &mut Scope, module: &mut Module) -> Vec<Reference> {
 
 fn strip_resource(scope: &mut Scope, resource: &mut Resource) -> Vec<Reference> {
     scope.span = resource.span;
-    let read = resource.expressions().into_iter().flat_map(Expr::references);
     let works_outside = workstation::works_outside(resource);
-    let read = read.filter(|_| works_outside || !resource.provisioners.is_empty()).cloned().collect();
+    let work = (works_outside || !resource.provisioners.is_empty()).then(|| resource.expressions());
+    let read = work.into_iter().flatten().flat_map(Expr::references).cloned().collect();
     if works_outside {
         workstation::report_work(scope, resource);
     }

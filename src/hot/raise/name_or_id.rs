@@ -346,7 +346,9 @@ pub fn resolve(scope: &mut Scope, module: &mut Module) -> HashMap<String, Takes>
         });
     }
     let passed_on = if finder.scope.inputs.is_root { HashMap::default() } else { only_in_places(module, &uses) };
-    for item in &mut module.items {
+    let may_associate =
+        |item: &&mut Item| item.as_resource().is_none_or(|it| it.address.type_name == FLOATING_IP_ASSOCIATION);
+    for item in module.items.iter_mut().filter(may_associate) {
         finder.scope.span = item.span();
         visit(item, &uses, &mut |value, takes| match takes {
             Takes::NameOrId(_) => value,

@@ -258,6 +258,10 @@ impl Scope<'_, '_> {
 
     /// The conditions in use that the author gave a name, as a local.
     fn named_conditions(&mut self, template: &Template) -> IndexMap<String, Condition> {
+        self.locals.retain(|local| local.value.ty() == Type::Bool);
+        if self.locals.is_empty() {
+            return IndexMap::default();
+        }
         let mut tests: Vec<&Expr> = template.resources.values().filter_map(|each| each.condition.as_ref()).collect();
         tests.extend(template.outputs.values().filter_map(|each| each.condition.as_ref()));
         tests.extend(expressions(template).flat_map(Expr::descendants).filter_map(|part| match &part.kind {
@@ -265,7 +269,7 @@ impl Scope<'_, '_> {
             _ => None,
         }));
         let mut named = IndexMap::default();
-        for local in std::mem::take(&mut self.locals).into_iter().filter(|local| local.value.ty() == Type::Bool) {
+        for local in std::mem::take(&mut self.locals) {
             let mark = self.library.mark();
             let value = self.resolved_condition(&local.value);
             self.library.go_back(mark);
@@ -279,6 +283,9 @@ impl Scope<'_, '_> {
 
     /// Leaves out the inputs that served only what the template leaves out, such as the provider's credentials.
     fn drop_idle_inputs(&mut self, idle: &[Reference], template: &Template) {
+        if idle.is_empty() {
+            return;
+        }
         let read: HashSet<&str> = expressions(template)
             .flat_map(Expr::descendants)
             .filter_map(|part| match &part.kind {

@@ -33,6 +33,9 @@ impl Told {
         for output in &mut module.outputs {
             output.value = output.value.clone().rewrite(&mut instead);
         }
+        if !module.items.iter().filter_map(Item::as_resource).any(|each| each.address.type_name == PORT.resource) {
+            return;
+        }
         for expr in module.expressions_mut() {
             *expr = std::mem::replace(expr, Expr::null()).rewrite(&mut |part| only_subnet(&part).unwrap_or(part));
         }

@@ -5,7 +5,9 @@ use crate::model::{Argument, Block, Body, BodyItem, Entry, Expr, ExprKind, For, 
 use crate::raising::collections::{bind, joined};
 
 pub fn to_arguments(item: &mut Item) {
-    if let Item::Resource(resource) = item {
+    if let Item::Resource(resource) = item
+        && resource.body.0.iter().any(|item| matches!(item, BodyItem::Block(_)))
+    {
         resource.body = Body(arguments(std::mem::take(&mut resource.body)).map(BodyItem::Argument).collect());
     }
 }

@@ -66,7 +66,9 @@ pub trait Flattening: Raising {
 /// Blocks must be arguments already. Gives the locals, written out.
 pub fn flatten<F: Flattening>(scope: &mut F, module: &mut Module) -> Vec<Local> {
     let mut locals = Vec::new();
-    let is_read = module.expressions().into_iter().flat_map(Expr::references).cloned().collect();
+    // Only an item with keys is asked whether it is read.
+    let all = module.items.iter().any(has_keys).then(|| module.expressions());
+    let is_read = all.into_iter().flatten().flat_map(Expr::references).cloned().collect();
     let mut labels = instances::Labels::new(module, is_read);
     let mut definitions = Definitions::default();
     let (survey, order) = (F::survey(module), order(&module.items));
@@ -104,6 +106,10 @@ pub fn flatten<F: Flattening>(scope: &mut F, module: &mut Module) -> Vec<Local> 
     module.items.reserve_exact(slots.iter().map(Vec::len).sum());
     module.items.extend(slots.into_iter().flatten());
     locals
+}
+
+pub fn has_keys(item: &Item) -> bool {
+    matches!(item.repetition(), Repetition::ForEach(_))
 }
 
 /// Changes each of an item's expressions.

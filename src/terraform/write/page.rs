@@ -102,7 +102,11 @@ impl<'a> Page<'a> {
         if self.current.text.is_empty() {
             return;
         }
+        // The next line starts in this one's room, and so does not grow bit by bit.
         let mut line = std::mem::take(&mut self.current);
+        let text = line.text.clone();
+        self.current.text = std::mem::replace(&mut line.text, text);
+        self.current.text.clear();
         let mut closed = line.balance.min(0).unsigned_abs();
         while closed > 0
             && let Some(open) = self.steps.pop()

@@ -68,6 +68,7 @@ impl<'a> Scope<'a> {
         let names = Names::default().claim_all(template.outputs.keys(), "output");
         let outputs = scope.outputs(&names);
         scope.tie_gaps(&mut elements, &names);
+        items.reserve_exact(elements.iter().map(|(_, items)| items.len()).sum());
         items.extend(elements.into_iter().flat_map(|(_, items)| items));
 
         let (inputs, declared, supplied) = scope.inputs.finish();
@@ -125,7 +126,8 @@ impl<'a> Scope<'a> {
         let mut lowered = HashMap::default();
         for name in knots(template.nodes.keys(), &links(template)).into_iter().flat_map(|knot| knot.names) {
             let Some((node, label)) = template.nodes.get(name).zip(self.labels.get(name).cloned()) else { continue };
-            let (items, built) = self.element(name, label, node);
+            let (mut items, built) = self.element(name, label, node);
+            items.shrink_to_fit();
             self.built.insert(name, built);
             lowered.insert(name, items);
         }

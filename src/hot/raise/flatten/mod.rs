@@ -8,7 +8,7 @@ use super::scope::Scope;
 use super::{members, parts};
 use crate::maps::{HashMap, HashSet};
 use crate::model::{Expr, Item, Module, Repetition};
-use crate::raising::flatten::{self as shared, Flattening, Labels, unroll};
+use crate::raising::flatten::{self as shared, Flattening, Labels, has_keys, unroll};
 pub use crate::raising::flatten::{arguments_of, change_all, comments, needs, order, repeated};
 
 /// More instances than this read better as a group with a template for its member.
@@ -57,6 +57,9 @@ impl Flattening for Scope<'_, '_> {
 
 /// Unrolls the parts with computed keys that found no owner to join.
 pub fn unroll_the_rest(scope: &mut Scope, module: &mut Module) {
+    if !module.items.iter().any(has_keys) {
+        return;
+    }
     let mut labels = Labels::new(module, HashSet::default());
     let mut renamed = HashMap::default();
     for item in std::mem::take(&mut module.items) {

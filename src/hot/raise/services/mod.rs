@@ -81,8 +81,10 @@ fn structure(mapping: &Mapping) -> Option<fn(&mut Scope, &mut Draft)> {
 /// Changes to the model that need the whole module in view, or that spare a group's member a template.
 pub fn prepare(scope: &mut Scope, module: &mut Module) {
     let stack_id = Reference::Resource(Address::new(Mode::Managed, "random_uuid", "stack_id"));
-    if !module.expressions().iter().any(|expr| expr.mentions(&stack_id)) {
-        module.items.retain(|item| item.reference().as_ref() != Some(&stack_id));
+    if let Some(place) = module.items.iter().position(|item| item.reference().as_ref() == Some(&stack_id))
+        && !module.expressions().iter().any(|expr| expr.mentions(&stack_id))
+    {
+        module.items.remove(place);
     }
     let servers = server_addresses::with_unlisted_interfaces(module);
     for item in &mut module.items {
