@@ -7,7 +7,7 @@ use super::template::{
 use crate::eval::python;
 use crate::model::{Number, Sensitivity, Value};
 use crate::output::{Configuration, File, Role};
-use crate::yaml::write::{Layout, Node, document, present};
+use crate::yaml::write::{Layout, Node, document, present, section};
 use crate::yaml::{Map, NodeKind};
 
 const BLUEPRINT_FILE: &str = "blueprint.yaml";
@@ -15,18 +15,16 @@ const VALUES_FILE: &str = "inputs.json";
 
 pub fn write(bundle: &Bundle) -> Configuration {
     let template = &bundle.root;
-    let spaced =
-        |entries: Vec<(&String, Node)>| (!entries.is_empty()).then(|| Node::map(entries).laid_out(Layout::Spaced));
-    let nodes = Node::map(template.nodes.iter().map(|(name, own)| (name, node(own)))).laid_out(Layout::Spaced);
+    let nodes = section(template.nodes.iter().map(|(name, own)| (name, node(own))));
     let sections = present([
         (VERSION_KEY, Some(Node::text(VERSIONS[0]))),
         ("description", template.description.as_deref().map(Node::text)),
-        ("inputs", spaced(template.inputs.iter().map(|(name, own)| (name, input(own))).collect())),
+        ("inputs", section(template.inputs.iter().map(|(name, own)| (name, input(own))))),
         ("mappings", filled(&template.mappings)),
         ("conditions", filled(&template.conditions)),
-        ("node_templates", Some(nodes)),
-        ("policies", spaced(template.policies.iter().map(|(name, own)| (name, policy(own))).collect())),
-        ("outputs", spaced(template.outputs.iter().map(|(name, own)| (name, output(own))).collect())),
+        ("node_templates", Some(nodes.unwrap_or_else(|| map(&Map::default())))),
+        ("policies", section(template.policies.iter().map(|(name, own)| (name, policy(own))))),
+        ("outputs", section(template.outputs.iter().map(|(name, own)| (name, output(own))))),
     ]);
     let content = document(&template.comments, &sections, Layout::Spaced);
     let blueprint = File { path: BLUEPRINT_FILE.to_owned(), content, role: Role::Root };

@@ -9,7 +9,7 @@ use crate::hot::read::recognise::VERSION_KEY;
 use crate::hot::read::version;
 use crate::hot::template::{Constraint, Output, Parameter, ParameterGroup, Resource, Rule, Template, Version};
 use crate::model::{Expr, Number, Sensitivity, Value};
-use crate::yaml::write::{Kind, Layout, Node, document, present};
+use crate::yaml::write::{Kind, Layout, Node, document, present, section};
 
 fn text(text: Option<&String>) -> Option<Node> {
     text.map(|text| Node::text(text))
@@ -21,11 +21,6 @@ fn flag(is_set: bool) -> Option<Node> {
 
 fn names(names: &[Spanned<String>]) -> Option<Node> {
     (!names.is_empty()).then(|| Node::list(names.iter().map(|name| Node::text(&name.value))))
-}
-
-fn section<'a>(entries: impl IntoIterator<Item = (&'a String, Node)>) -> Option<Node> {
-    let entries: Vec<_> = entries.into_iter().collect();
-    (!entries.is_empty()).then(|| Node::map(entries).laid_out(Layout::Spaced))
 }
 
 fn numbers(entries: [(&str, Option<Number>); 2]) -> Node {

@@ -27,6 +27,8 @@ pub enum Kind {
     Bare(&'static str),
     List(Vec<Node>),
     Map(Vec<(String, Node)>),
+    /// A [`section`].
+    Printed(Page),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,7 +79,7 @@ impl Node {
                 };
                 Some(format!("{{{}}}", entries.iter().map(entry).collect::<Option<Vec<_>>>()?.join(", ")))
             }
-            Kind::List(_) | Kind::Map(_) => None,
+            Kind::List(_) | Kind::Map(_) | Kind::Printed(_) => None,
         }
     }
 
@@ -86,6 +88,7 @@ impl Node {
             Kind::Scalar(_) | Kind::Bare(_) => false,
             Kind::List(items) => !items.is_empty(),
             Kind::Map(entries) => !entries.is_empty(),
+            Kind::Printed(_) => true,
         }
     }
 }
@@ -120,8 +123,19 @@ pub fn document(comments: &[String], entries: &[(String, Node)], layout: Layout)
     page.text
 }
 
-#[derive(Default)]
-struct Page {
+/// The value of a key at the top of a file, with a blank line between its entries; `None` if it has none. Each is printed
+/// as it comes, since the tree of a large template would not fit the processor's cache.
+pub fn section<'a>(entries: impl IntoIterator<Item = (&'a String, Node)>) -> Option<Node> {
+    let mut page = Page::default();
+    for (key, value) in entries {
+        page.blank_line();
+        page.entries(&[(key.clone(), value)], Layout::Block, INDENT);
+    }
+    (!page.text.is_empty()).then(|| Kind::Printed(page).into())
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Page {
     text: String,
     /// Whether the last thing written is a block of text, whose line ends belong to its value.
     ends_in_block: bool,
@@ -134,7 +148,7 @@ impl Page {
 
     /// After a dash the line has begun already.
     fn indent(&mut self, column: usize) {
-        self.text += &" ".repeat(column.saturating_sub(self.column()));
+        self.text.extend(std::iter::repeat_n(' ', column.saturating_sub(self.column())));
     }
 
     /// A block of text that ends in a blank line would take one more for its own.
@@ -178,6 +192,10 @@ impl Page {
         match &node.kind {
             Kind::Map(entries) => self.entries(entries, node.layout, column),
             Kind::List(items) => items.iter().for_each(|item| self.item(item, column)),
+            Kind::Printed(page) => {
+                self.text += &page.text;
+                self.ends_in_block = page.ends_in_block;
+            }
             Kind::Scalar(_) | Kind::Bare(_) => {}
         }
     }
