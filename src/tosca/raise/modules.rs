@@ -110,6 +110,9 @@ impl Scope<'_> {
 
     /// Whether there was such a call.
     fn write_in_calls(&mut self, module: &mut Module, is_due: impl Fn(&ModuleCall) -> bool) -> bool {
+        if !module.items.iter().filter_map(Item::as_call).any(&is_due) {
+            return false;
+        }
         let mut called: HashMap<Reference, (Expr, Vec<Expr>)> = HashMap::default();
         for item in std::mem::take(&mut module.items) {
             match item {
@@ -125,7 +128,7 @@ impl Scope<'_> {
             }
         }
         let outputs = |reference: &Reference| called.get(reference).map(|(outputs, _)| outputs.kind.clone());
-        module.expressions_mut().into_iter().filter(|_| !called.is_empty()).for_each(|expr| change(expr, &outputs));
+        module.expressions_mut().into_iter().for_each(|expr| change(expr, &outputs));
         for entries in module.items.iter_mut().filter_map(Item::depends_on_mut) {
             let built = |entry: Expr| match entry.root_reference().and_then(|awaited| called.get(awaited)) {
                 Some((_, built)) => built.clone(),
@@ -133,7 +136,7 @@ impl Scope<'_> {
             };
             *entries = std::mem::take(entries).into_iter().flat_map(built).collect();
         }
-        !called.is_empty()
+        true
     }
 
     /// The call's outputs as one object, and the items that take its place.
