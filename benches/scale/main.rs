@@ -45,7 +45,7 @@ struct Bench {
 fn main() -> Result<()> {
     let (options, parts): (Vec<_>, Vec<_>) = std::env::args().skip(1).partition(|word| word.starts_with("--"));
     let is_trial = !options.contains(&"--bench".to_owned());
-    let (sizes, runs) = if is_trial { (&SIZES[..1], 1) } else { (&SIZES[..], 5) };
+    let (sizes, runs) = if is_trial { (&SIZES[..1], 1) } else { (&SIZES[..], 9) };
     let bench = Bench { scratch: tempfile::tempdir()?, sizes, runs };
     let is_wanted = |part: &str| parts.iter().any(|name| name == part) || parts.is_empty();
     println!("Whole processes. Each time is the median of {runs} runs, in milliseconds.");
