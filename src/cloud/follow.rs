@@ -59,7 +59,7 @@ pub fn all(module: &mut Module, successors: &Successors, work: &mut Work) {
     }
     follower.span = Span::NONE;
     let followed = std::mem::take(&mut module.items);
-    module.expressions_mut().into_iter().for_each(|expr| follower.change(expr));
+    module.expressions_mut().for_each(|expr| follower.change(expr));
     module.items = followed;
 }
 

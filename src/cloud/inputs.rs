@@ -115,7 +115,7 @@ fn sentence_part(input: &Input) -> String {
 
 /// The undeclared inputs that a module reads, or that those it calls need.
 fn needed(module: &Module, needs: &HashMap<String, HashSet<String>>) -> HashSet<String> {
-    let read = module.expressions().into_iter().flat_map(Expr::references).filter_map(|read| match read {
+    let read = module.expressions().flat_map(Expr::references).filter_map(|read| match read {
         Reference::Input(name) if module.inputs.iter().all(|input| input.name != *name) => Some(name),
         _ => None,
     });

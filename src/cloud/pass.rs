@@ -42,7 +42,7 @@ pub fn settle_lookups(module: &mut Module, work: &mut Work) {
         let items = module.items.iter().chain(&module.lookups);
         let mut idle: HashSet<_> = items.filter(|item| is_idle(item)).filter_map(Item::reference).collect();
         if !idle.is_empty() {
-            module.expressions().into_iter().flat_map(Expr::references).for_each(|read| _ = idle.remove(read));
+            module.expressions().flat_map(Expr::references).for_each(|read| _ = idle.remove(read));
         }
         if idle.is_empty() {
             break;

@@ -85,8 +85,8 @@ macro_rules! expressions {
 
         impl Module {
             /// All that are evaluated, apart from the inputs' validations.
-            pub fn $name(&$($mutable)? self) -> Vec<&$($mutable)? Expr> {
-                let mut found: Vec<_> = self.items.$iter().chain(self.lookups.$iter()).flat_map(Item::$name).collect();
+            pub fn $name(&$($mutable)? self) -> impl Iterator<Item = &$($mutable)? Expr> {
+                let mut found = Vec::new();
                 for output in self.outputs.$iter() {
                     found.push(&$($mutable)? output.value);
                     found.extend(output.preconditions.$iter().flat_map(Check::$name));
@@ -110,7 +110,8 @@ macro_rules! expressions {
                         }
                     }
                 }
-                found
+                // Listing these first would take a large module through the cache twice.
+                self.items.$iter().chain(self.lookups.$iter()).flat_map(Item::$name).chain(found)
             }
         }
     };

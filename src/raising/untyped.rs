@@ -32,7 +32,7 @@ fn is_collection(value: &Reference, module: &Module) -> bool {
     let is_repeated_by = |item: &Item| matches!(item.repetition(), Repetition::ForEach(all) if is_it(all));
     let is_argument = |item: &Item| matches!(item, Item::Resource(resource) if takes_many(&resource.body, &is_it));
     module.items.iter().any(|item| is_repeated_by(item) || is_argument(item))
-        || module.expressions().into_iter().flat_map(Expr::descendants).any(|part| looks_inside(part, &is_it))
+        || module.expressions().flat_map(Expr::descendants).any(|part| looks_inside(part, &is_it))
 }
 
 fn looks_inside(expr: &Expr, is_it: &dyn Fn(&Expr) -> bool) -> bool {

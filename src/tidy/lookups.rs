@@ -2,7 +2,7 @@
 
 use super::dependencies::references;
 use crate::maps::{HashMap, HashSet};
-use crate::model::{Item, Mode, Module};
+use crate::model::{Expr, Item, Mode, Module};
 
 pub fn drop_unused(module: &mut Module) {
     let optional: HashMap<_, _> = module
@@ -17,19 +17,20 @@ pub fn drop_unused(module: &mut Module) {
     let needs = |item| references(item).chain(Item::depends_on(item));
 
     let kept = module.items.iter().chain(module.lookups.iter().filter(|item| !only_reads(item)));
-    let mut pending: Vec<_> = kept.flat_map(needs).collect();
-    for output in &module.outputs {
-        pending.extend(output.value.references());
-        pending.extend(output.preconditions.iter().flat_map(|check| check.condition.references()));
-    }
-    let mut used = HashSet::default();
-    while let Some(reference) = pending.pop() {
+    let checks = module.outputs.iter().flat_map(|output| &output.preconditions).map(|check| &check.condition);
+    let shown = module.outputs.iter().map(|output| &output.value).chain(checks).flat_map(Expr::references);
+    let mut named = kept.flat_map(needs).chain(shown);
+    let (mut pending, mut used) = (Vec::new(), HashSet::default());
+    while used.len() < optional.len()
+        && let Some(reference) = pending.pop().or_else(|| named.next())
+    {
         if let Some(item) = optional.get(reference)
             && used.insert(reference.clone())
         {
             pending.extend(needs(item));
         }
     }
+    drop(named);
     module.lookups.retain(|item| !only_reads(item) || item.reference().is_some_and(|name| used.contains(&name)));
 }
 

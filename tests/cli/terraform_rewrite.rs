@@ -62,7 +62,7 @@ fn model(folder: &Path) -> Vec<String> {
     let request = Request { root: Root::Folder(folder.to_owned()), environment, value_files, parameters };
     let mut stack = read::read(&request, &Disk, &mut Sources::default(), &mut Diagnostics::default()).unwrap();
     for module in stack.modules.values_mut().chain([&mut stack.root]) {
-        module.expressions_mut().into_iter().for_each(regroup);
+        module.expressions_mut().for_each(regroup);
         module
             .inputs
             .iter_mut()

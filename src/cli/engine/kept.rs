@@ -28,7 +28,7 @@ pub fn place(stack: &mut Stack, project: &Path) -> anyhow::Result<()> {
             write(&path, &file.content).with_context(|| format!("cannot write {}", path.display()))?;
         }
         let (own, folder) = (Reference::Path(Folder::Module), Expr::text(folder));
-        for expr in module.expressions_mut().into_iter().filter(|expr| expr.mentions(&own)) {
+        for expr in module.expressions_mut().filter(|expr| expr.mentions(&own)) {
             *expr = expr.clone().substitute(&own, &folder);
         }
     }

@@ -72,7 +72,7 @@ pub fn all_requirements(stack: &Stack, state: &State) -> Vec<Requirement> {
 /// The name of the provider in each `provider::NAME::function(...)`.
 fn functions_called(module: &Module) -> impl Iterator<Item = (&str, Span)> {
     let validations = module.inputs.iter().flat_map(|input| &input.validations).flat_map(|check| check.expressions());
-    module.expressions().into_iter().chain(validations).flat_map(Expr::descendants).filter_map(|expr| {
+    module.expressions().chain(validations).flat_map(Expr::descendants).filter_map(|expr| {
         let ExprKind::ProviderCall(call) = &expr.kind else { return None };
         Some((call.provider.first()?.as_str(), expr.span))
     })

@@ -171,7 +171,7 @@ impl Inputs {
         let mut added = Vec::new();
         for (what, input) in self.supplied {
             let is_read =
-                |name: &String| module.expressions().iter().any(|expr| expr.mentions(&Reference::Input(name.clone())));
+                |name: &String| module.expressions().any(|expr| expr.mentions(&Reference::Input(name.clone())));
             // A parameter that serves only to find its object gives its name to what was found.
             if let Supplied::Resolved { parameter, .. } = &what
                 && let Some((own, _)) = self.declared.get_mut(parameter)
@@ -179,7 +179,7 @@ impl Inputs {
                 && !is_read(&own.name)
             {
                 let (from, to) = (Reference::Input(input.name), Reference::Input(own.name.clone()).into());
-                module.expressions_mut().into_iter().for_each(|expr| *expr = expr.clone().substitute(&from, &to));
+                module.expressions_mut().for_each(|expr| *expr = expr.clone().substitute(&from, &to));
                 (own.description, own.default) = (input.description, None);
                 names.shift_remove(parameter);
                 supplied.push((what, own.name.clone()));

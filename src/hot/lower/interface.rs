@@ -130,13 +130,8 @@ impl Run {
 
     /// Whether the call passes something of `resource` to an input that the module reads.
     pub fn uses(&self, call: &ModuleCall, resource: &Reference) -> bool {
-        let read = call
-            .module
-            .as_ref()
-            .and_then(|module| self.modules.get(module))
-            .map(Module::expressions)
-            .unwrap_or_default();
-        let is_read = |name: &String| read.iter().any(|expr| expr.mentions(&Reference::Input(name.clone())));
+        let Some(module) = call.module.as_ref().and_then(|module| self.modules.get(module)) else { return false };
+        let is_read = |name: &String| module.expressions().any(|expr| expr.mentions(&Reference::Input(name.clone())));
         call.arguments.iter().any(|argument| argument.value.mentions(resource) && is_read(&argument.name))
     }
 

@@ -37,7 +37,7 @@ impl Leftovers {
     pub fn clear(mut self, module: &mut Module) {
         let is_gap = |item: &Item| matches!(item, Item::Gap(_));
         // Whoever fills a gap may need them.
-        if self.0.is_empty() || module.items.iter().any(is_gap) || module.expressions().into_iter().any(Expr::has_gap) {
+        if self.0.is_empty() || module.items.iter().any(is_gap) || module.expressions().any(Expr::has_gap) {
             return;
         }
         let unread = loop {

@@ -92,7 +92,7 @@ impl Scope<'_, '_> {
                 redirect(slice::from_mut(user), &old, slice::from_ref(&new));
                 self.items.extend(user.reference().map(|own| (own, Rc::new(user.clone()))));
             }
-            for expr in module.expressions_mut().into_iter().filter(|expr| expr.mentions(&old)) {
+            for expr in module.expressions_mut().filter(|expr| expr.mentions(&old)) {
                 *expr = through_outputs(expr.clone(), &old, &new, &mut outputs);
             }
             let call = Item::Call(self.member_call(&name, group, outputs));

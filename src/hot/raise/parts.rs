@@ -51,7 +51,7 @@ pub fn absorb(module: &mut Module) {
     if !module.items.iter().any(is_part) {
         return;
     }
-    let read: HashSet<&Reference> = module.expressions().into_iter().flat_map(Expr::references).collect();
+    let read: HashSet<&Reference> = module.expressions().flat_map(Expr::references).collect();
     let resources: Resources =
         module.items.iter().filter_map(Item::as_resource).map(|resource| (&resource.address, resource)).collect();
     let unread_parts = module.items.iter().filter(|item| is_part(item)).filter_map(Item::reference);

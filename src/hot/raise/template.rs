@@ -111,7 +111,7 @@ impl Scope<'_, '_> {
                 self.callees.extend(module.items.first().and_then(Item::reference).zip(callee.clone()));
             }
         }
-        self.read = module.expressions().into_iter().flat_map(services::attributes_read).collect();
+        self.read = module.expressions().flat_map(services::attributes_read).collect();
         let (comments, description) = heading(opening_comments(&module));
         let items = self.take_items(module.items);
 

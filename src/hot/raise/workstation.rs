@@ -54,7 +54,7 @@ pub fn loosen_outputs(scope: &mut Scope, module: &mut Module) {
 
 /// Takes out those of these resources that nothing else reads. What waited for one waits for all that it needed.
 pub fn remove_unread(module: &mut Module, candidates: &[Reference]) {
-    let is_unread = |module: &Module, own: &Reference| !module.expressions().iter().any(|expr| expr.mentions(own));
+    let is_unread = |module: &Module, own: &Reference| !module.expressions().any(|expr| expr.mentions(own));
     while let Some((place, own)) = module.items.iter().enumerate().find_map(|(place, item)| {
         item.reference().filter(|own| candidates.contains(own) && is_unread(module, own)).map(|own| (place, own))
     }) {
@@ -86,7 +86,7 @@ pub fn leave_keys_to_nova(scope: &mut Scope, module: &mut Module) {
         for expr in changed.expressions_mut() {
             *expr = expr.clone().rewrite(&mut |part| from_pair(&part, &own, &pair).unwrap_or(part));
         }
-        if changed.expressions().iter().any(|expr| expr.mentions(&own)) {
+        if changed.expressions().any(|expr| expr.mentions(&own)) {
             continue;
         }
         changed.items.retain(|item| item.reference().as_ref() != Some(&own));

@@ -20,7 +20,7 @@ pub fn inline(stack: &mut Stack, files: &dyn Files, diagnostics: &mut Diagnostic
     let outside = Outside::of(&before, files);
     for module in stack.modules.values_mut().chain([&mut stack.root]) {
         let mut inliner = Inliner { home: module.home.clone().unwrap_or_default(), outside: &outside, diagnostics };
-        module.expressions_mut().into_iter().for_each(|expr| inliner.visit(expr));
+        module.expressions_mut().for_each(|expr| inliner.visit(expr));
         let checks = module.inputs.iter_mut().flat_map(|input| &mut input.validations);
         checks.flat_map(Check::expressions_mut).for_each(|expr| inliner.visit(expr));
     }

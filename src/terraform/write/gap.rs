@@ -23,7 +23,7 @@ pub fn gaps(stack: &Stack) -> Vec<Span> {
         for item in module.items.iter().chain(&module.lookups) {
             spans.extend(if let Item::Gap(gap) = item { Some(gap.span) } else { None });
         }
-        spans.extend(module.expressions().into_iter().flat_map(gaps_in));
+        spans.extend(module.expressions().flat_map(gaps_in));
         for input in &module.inputs {
             let given =
                 stack.given.iter().filter(|given| std::ptr::eq(module, &stack.root) && given.input == input.name);

@@ -128,7 +128,7 @@ impl Scope<'_> {
             }
         }
         let outputs = |reference: &Reference| called.get(reference).map(|(outputs, _)| outputs.kind.clone());
-        module.expressions_mut().into_iter().for_each(|expr| change(expr, &outputs));
+        module.expressions_mut().for_each(|expr| change(expr, &outputs));
         for entries in module.items.iter_mut().filter_map(Item::depends_on_mut) {
             let built = |entry: Expr| match entry.root_reference().and_then(|awaited| called.get(awaited)) {
                 Some((_, built)) => built.clone(),
@@ -154,7 +154,7 @@ impl Scope<'_> {
         self.strip(&mut module);
         let label = call.label.as_str();
         let moved = |reference: &Reference| Some(ExprKind::Reference(inside(label, reference)));
-        module.expressions_mut().into_iter().for_each(|expr| change(expr, &moved));
+        module.expressions_mut().for_each(|expr| change(expr, &moved));
         let mut items = Vec::new();
         for input in &module.inputs {
             for check in &input.validations {

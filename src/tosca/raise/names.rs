@@ -95,7 +95,7 @@ pub fn take_legal_names(stack: &mut Stack, blueprint: &Stack) {
             part
         });
     };
-    stack.root.expressions_mut().into_iter().for_each(rename_in);
+    stack.root.expressions_mut().for_each(rename_in);
     for input in &mut stack.root.inputs {
         rename(&mut input.name, &inputs);
         input.validations.iter_mut().flat_map(|check| check.expressions_mut()).for_each(rename_in);

@@ -74,7 +74,7 @@ pub fn modernize(scope: &mut Scope, module: &mut Module) {
         };
         *expr = std::mem::replace(expr, Expr::null()).rewrite(&mut moved);
     };
-    module.expressions_mut().into_iter().for_each(rename);
+    module.expressions_mut().for_each(rename);
     module.items.iter_mut().filter_map(Item::depends_on_mut).flatten().for_each(rename);
 }
 

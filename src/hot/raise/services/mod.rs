@@ -82,7 +82,7 @@ fn structure(mapping: &Mapping) -> Option<fn(&mut Scope, &mut Draft)> {
 pub fn prepare(scope: &mut Scope, module: &mut Module) {
     let stack_id = Reference::Resource(Address::new(Mode::Managed, "random_uuid", "stack_id"));
     if let Some(place) = module.items.iter().position(|item| item.reference().as_ref() == Some(&stack_id))
-        && !module.expressions().iter().any(|expr| expr.mentions(&stack_id))
+        && !module.expressions().any(|expr| expr.mentions(&stack_id))
     {
         module.items.remove(place);
     }

@@ -88,7 +88,7 @@ pub fn take_in_hidden_ports(module: &mut Module) {
     });
     for port in hidden.collect::<Vec<_>>() {
         let own = Reference::Resource(port.address.clone());
-        let uses = module.expressions().into_iter().flat_map(Expr::references).filter(|read| **read == own).count();
+        let uses = module.expressions().flat_map(Expr::references).filter(|read| **read == own).count();
         let server = module.items.iter_mut().filter(|_| uses == 1).find_map(|item| match item {
             Item::Resource(server) if server.address.type_name == SERVER => take_in(server, &port),
             _ => None,
