@@ -78,31 +78,39 @@ pub fn spell(expr: &crate::model::Expr) -> String {
 
 fn module_files(module: &Module, location: &Location, sources: &Sources, markers: Vec<Doc>) -> Vec<File> {
     let mut printer = Printer::new(sources);
-    let mut parts: IndexMap<String, Vec<Doc>> = if let Some(home) = &module.home {
+    let mut parts: IndexMap<String, Vec<String>> = if let Some(home) = &module.home {
         printer.origin = Origin::Terraform;
-        printer.as_read(module, home, location).into_iter().collect()
+        printer.as_read(module, home, location).into_iter().map(|(name, blocks)| (name, rendered(blocks))).collect()
     } else {
         let parts = [
-            ("main.tf", printer.main(module, location)),
-            ("lookups.tf", printer.lookups(module, location)),
-            ("variables.tf", module.inputs.iter().map(|input| printer.variable(input)).collect()),
-            ("outputs.tf", module.outputs.iter().map(|output| printer.output(output)).collect()),
+            ("main.tf", rendered(printer.main(module, location))),
+            ("lookups.tf", rendered(printer.lookups(module, location))),
+            ("variables.tf", rendered(module.inputs.iter().map(|input| printer.variable(input)))),
+            ("outputs.tf", rendered(module.outputs.iter().map(|output| printer.output(output)))),
             (
                 "versions.tf",
-                vec![module.settings.first().map_or_else(|| versions::block(module), |own| printer.settings(own))],
+                rendered([module
+                    .settings
+                    .first()
+                    .map_or_else(|| versions::block(module), |own| printer.settings(own))]),
             ),
         ];
         parts.into_iter().map(|(name, paragraphs)| (name.to_owned(), paragraphs)).collect()
     };
-    parts.entry("unconverted.tf".to_owned()).or_default().extend(markers);
+    parts.entry("unconverted.tf".to_owned()).or_default().extend(rendered(markers));
     let role = if location.folder == "." { Role::Root } else { Role::Module };
-    let written = parts.into_iter().filter(|(_, paragraphs)| !paragraphs.is_empty()).map(|(name, paragraphs)| {
-        let content = paragraphs.iter().map(page::render).collect::<Vec<_>>().join("\n");
-        File { path: location.path(&name), content, role }
+    let written = parts.into_iter().filter(|(_, paragraphs)| !paragraphs.is_empty()).map(|(name, paragraphs)| File {
+        path: location.path(&name),
+        content: paragraphs.join("\n"),
+        role,
     });
     let embedded =
         |(place, content): (String, String)| File { path: location.path(&place), content, role: Role::Embedded };
     written.chain(printer.embedded.into_files().map(embedded)).collect()
+}
+
+fn rendered(blocks: impl IntoIterator<Item = Doc>) -> Vec<String> {
+    blocks.into_iter().map(|block| page::render(&block)).collect()
 }
 
 fn values_file(stack: &Stack, sources: &Sources) -> Option<File> {

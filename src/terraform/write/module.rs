@@ -10,10 +10,15 @@ use crate::model::{
     ModuleCall, ModuleSource, Output, Repetition, Resource, Sensitivity,
 };
 
+fn share_a_block(above: &Item, below: &Item) -> bool {
+    matches!((above, below), (Item::Local(_), Item::Local(_)))
+}
+
 impl Printer<'_> {
-    pub(super) fn main(&mut self, module: &Module, location: &Location) -> Vec<Doc> {
+    /// Each block is made when it is asked for, since those of a large module would not fit the processor's cache.
+    pub(super) fn main(&mut self, module: &Module, location: &Location) -> impl Iterator<Item = Doc> {
         let opening = (!module.comments.is_empty()).then(|| Doc::comments(&module.comments));
-        opening.into_iter().chain(self.items(&module.items, location)).collect()
+        opening.into_iter().chain(module.items.chunk_by(share_a_block).flat_map(|run| self.items(run, location)))
     }
 
     /// The first comment speaks of all the look-ups, so it stands above their `locals` block.
@@ -64,7 +69,7 @@ impl Printer<'_> {
 
     pub(super) fn items(&mut self, items: &[Item], location: &Location) -> Vec<Doc> {
         let mut blocks = Vec::new();
-        for run in items.chunk_by(|above, below| matches!((above, below), (Item::Local(_), Item::Local(_)))) {
+        for run in items.chunk_by(share_a_block) {
             let mut locals = Lines::default();
             for item in run {
                 match item {
