@@ -115,7 +115,7 @@ impl Properties {
                 }
             }
         };
-        let mut given = IndexMap::default();
+        let mut given = IndexMap::with_capacity_and_hasher(entries.len(), Default::default());
         for Entry { key, value } in entries {
             let spelt = key.as_text().unwrap_or_default();
             let name = schema.and_then(|schema| schema.get(spelt)?.replaced_by).unwrap_or(spelt).to_owned();

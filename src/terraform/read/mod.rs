@@ -141,7 +141,7 @@ pub fn recognise(document: &Document) -> bool {
         !keys.is_empty() && keys.keys().all(|key| key == "//" || module::BLOCK_KINDS.contains(&key.as_str()))
     };
     document.path.file_name().is_some_and(|name| names::is_configuration(&name.to_string_lossy().to_lowercase()))
-        || text.lines().any(opens_a_block)
+        || text.lines().filter(|line| !line.starts_with(' ')).any(opens_a_block)
         || is_json()
 }
 
