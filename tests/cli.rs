@@ -221,6 +221,21 @@ fn an_allowed_loss_becomes_a_note() {
 }
 
 #[test]
+fn a_partial_result_quotes_only_the_lost_part_of_a_long_line() {
+    let resources = serde_json::json!({ "queue": { "type": "OS::Zaqar::Queue" } });
+    let description = "padding ".repeat(100);
+    let template = serde_json::json!({
+        "heat_template_version": "rocky",
+        "resources": resources,
+        "outputs": { "long": { "value": description } },
+    });
+    let project = Project::with(&[("stack.json", &template.to_string())]);
+    project.run("convert stack.json --to terraform --partial -o out").exits(1);
+    let main = project.read("out/main.tf");
+    assert!(main.contains("OS::Zaqar::Queue") && !main.contains("padding"), "{main}");
+}
+
+#[test]
 fn a_partial_result_is_marked_and_still_a_failure() {
     let project = Project::new(WAIT);
     project.convert("-o out --partial").exits(1).says("partial");

@@ -13,6 +13,8 @@ use crate::model::{Expr, ExprKind, Gap, Item, Stack};
 
 const MARKER: &str = "unconverted";
 
+/// The bytes that a quotation may have beside what it is about.
+const MOST_BESIDE: usize = 500;
 const MARKERS_HEADING: &str = "This conversion is partial, and would not build what its source builds.
 Deal with each point, then remove its marker. Terraform plans nothing while one is left.";
 
@@ -86,11 +88,15 @@ pub fn markers(diagnostics: &[Diagnostic], sources: &Sources) -> Vec<Doc> {
     vec![Doc::comments([&MARKERS_HEADING.to_owned()]), lines.into_block("locals", &[])]
 }
 
-/// The whole lines that `span` touches.
+/// The whole lines that `span` touches, unless they hold much else, as in JSON on one line.
 fn quotation(span: Span, sources: &Sources) -> Vec<String> {
     let (Some(file), Some(quoted)) = (sources.get(span.file), sources.text(span)) else { return Vec::new() };
     let start = file.text.get(..span.range().start).and_then(|before| before.rfind('\n')).map_or(0, |end| end + 1);
-    let lines = file.text.get(start..).unwrap_or_default().lines().take(quoted.trim_end().lines().count());
+    let whole = |text| str::lines(text).take(quoted.trim_end().lines().count());
+    let mut lines = whole(file.text.get(start..).unwrap_or_default());
+    if lines.clone().map(str::len).sum::<usize>() > quoted.len() + MOST_BESIDE {
+        lines = whole(quoted);
+    }
     let margin = lines
         .clone()
         .filter(|line| !line.trim().is_empty())
