@@ -3,6 +3,7 @@
 //! Heat fills a member's index in as text, after all functions have run. A member that computes anything from its
 //! index therefore gets a template of its own, which takes the index, and all else that it reads, as parameters.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::slice;
 
@@ -14,7 +15,7 @@ use super::order::redirect;
 use super::scope::{Scope, unused};
 use super::template::Stage;
 use crate::diagnostics::Span;
-use crate::maps::{HashMap, IndexMap, IndexSet};
+use crate::maps::{HashMap, IndexMap};
 use crate::model::{
     Argument, Expr, ExprKind, For, Function, HeatFunction, Input, Item, Module, ModuleCall, Output, Reference,
     Repetition, Sensitivity, Type, Value,
@@ -63,6 +64,16 @@ fn takes_index_as_text(value: &Expr) -> bool {
     }
 }
 
+/// The places of the items that read or wait for each.
+#[derive(Default)]
+struct Users(HashMap<Reference, BTreeSet<usize>>);
+
+impl Users {
+    fn add(&mut self, place: usize, item: &Item) {
+        needs(item).for_each(|needed| _ = self.0.entry(needed.clone()).or_default().insert(place));
+    }
+}
+
 impl Scope<'_, '_> {
     /// Turns each group that needs it into a group of calls.
     pub fn give_members_templates(&mut self, module: &mut Module) {
@@ -72,10 +83,8 @@ impl Scope<'_, '_> {
         }
         let mut items = std::mem::take(&mut module.items);
         self.take_items(items.clone());
-        let mut users = HashMap::<Reference, IndexSet<usize>>::default();
-        for (place, item) in items.iter().enumerate() {
-            needs(item).for_each(|needed| _ = users.entry(needed.clone()).or_default().insert(place));
-        }
+        let mut users = Users::default();
+        items.iter().enumerate().for_each(|(place, item)| users.add(place, item));
         for place in 0..items.len() {
             let Some(group) = items.get(place).filter(needs_one).cloned() else { continue };
             let Some(old) = group.reference() else { continue };
@@ -86,7 +95,7 @@ impl Scope<'_, '_> {
             });
             let new = Reference::Module(name.clone());
             let mut outputs = IndexMap::default();
-            for user in users.remove(&old).into_iter().flatten() {
+            for user in users.0.remove(&old).into_iter().flatten() {
                 let Some(user) = items.get_mut(user) else { continue };
                 change_all(user, |expr| through_outputs(expr, &old, &new, &mut outputs));
                 redirect(slice::from_mut(user), &old, slice::from_ref(&new));
@@ -96,6 +105,7 @@ impl Scope<'_, '_> {
                 *expr = through_outputs(expr.clone(), &old, &new, &mut outputs);
             }
             let call = Item::Call(self.member_call(&name, group, outputs));
+            users.add(place, &call);
             items.splice(place..=place, [call.clone()]);
             self.items.swap_remove(&old);
             self.items.insert(new.clone(), Rc::new(call));

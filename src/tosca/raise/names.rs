@@ -11,26 +11,32 @@ use crate::raising::Raising;
 /// The names that are taken in one section.
 pub struct Names {
     taken: HashSet<String>,
+    /// The last number that each name was given, so that many alike do not each count from the start.
+    numbers: HashMap<String, usize>,
     longest: usize,
 }
 
 impl Names {
     /// For inputs, or for outputs.
     pub fn for_interface() -> Self {
-        Self { taken: HashSet::default(), longest: 20 }
+        Self { taken: HashSet::default(), numbers: HashMap::default(), longest: 20 }
     }
 
     /// Conditions and mappings may have longer ones, and need none.
     pub fn for_nodes() -> Self {
-        Self { taken: HashSet::default(), longest: 48 }
+        Self { taken: HashSet::default(), numbers: HashMap::default(), longest: 48 }
     }
 
     /// Takes the free legal name that is nearest to `wanted`.
     pub fn claim(&mut self, wanted: &str) -> String {
-        let numbered = (2..).map(|number| format!("-{number}"));
-        let endings = std::iter::once(String::new()).chain(numbered);
-        let mut names = endings.map(|ending| legal(wanted, self.longest - ending.len()) + &ending);
-        names.find(|name| self.taken.insert(name.clone())).unwrap_or_default()
+        let mut name = legal(wanted, self.longest);
+        let number = self.numbers.entry(name.clone()).or_insert(1);
+        while !self.taken.insert(name.clone()) {
+            *number += 1;
+            let ending = format!("-{number}");
+            name = legal(wanted, self.longest - ending.len()) + &ending;
+        }
+        name
     }
 
     /// A name that is legal already stays, whatever the others become.

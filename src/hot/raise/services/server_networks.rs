@@ -9,8 +9,9 @@ use crate::hot::lower::HIDDEN_PORT_COMMENT;
 use crate::hot::raise::collections::{any, joined, single};
 use crate::hot::raise::fields::{Fields, Properties, is_set};
 use crate::hot::raise::flatten::arguments_of;
-use crate::hot::raise::order::redirect;
+use crate::hot::raise::order::redirect_each;
 use crate::hot::raise::scope::Scope;
+use crate::maps::HashMap;
 use crate::model::{BinaryOp, Expr, ExprKind, Item, Module, Reference, Resource};
 use crate::raising::Raising;
 
@@ -80,24 +81,28 @@ fn never_null(value: Expr) -> Expr {
 
 /// Moves each port that stands for one of Heat's own making back into its server's interface.
 pub fn take_in_hidden_ports(module: &mut Module) {
-    let hidden = module.items.iter().filter_map(|item| match item {
-        Item::Resource(port) if port.address.type_name == PORT.resource && port.comments == [HIDDEN_PORT_COMMENT] => {
-            Some(port.clone())
-        }
-        _ => None,
-    });
-    for port in hidden.collect::<Vec<_>>() {
-        let own = Reference::Resource(port.address.clone());
-        let uses = module.expressions().flat_map(Expr::references).filter(|read| **read == own).count();
-        let server = module.items.iter_mut().filter(|_| uses == 1).find_map(|item| match item {
-            Item::Resource(server) if server.address.type_name == SERVER => take_in(server, &port),
-            _ => None,
-        });
-        if let Some(server) = server {
-            module.items.retain(|item| item.reference().as_ref() != Some(&own));
-            redirect(&mut module.items, &own, &[server]);
-        }
+    let is_hidden =
+        |port: &&Resource| port.address.type_name == PORT.resource && port.comments == [HIDDEN_PORT_COMMENT];
+    let hidden = module.items.iter().filter_map(Item::as_resource).filter(is_hidden);
+    let mut hidden: HashMap<_, _> =
+        hidden.map(|port| (Reference::Resource(port.address.clone()), (port.clone(), 0))).collect();
+    if hidden.is_empty() {
+        return;
     }
+    for read in module.expressions().flat_map(Expr::references) {
+        hidden.get_mut(read).into_iter().for_each(|(_, uses)| *uses += 1);
+    }
+    hidden.retain(|_, (_, uses)| *uses == 1);
+    let mut taken = HashMap::default();
+    for item in &mut module.items {
+        let Item::Resource(server) = item else { continue };
+        let interfaces = server.body.get("network").filter(|_| server.address.type_name == SERVER);
+        let ports: Vec<_> =
+            interfaces.into_iter().flat_map(Expr::references).filter_map(|read| hidden.get_key_value(read)).collect();
+        taken.extend(ports.into_iter().filter_map(|(own, (port, _))| Some((own, take_in(server, port)?))));
+    }
+    module.items.retain(|item| item.reference().is_none_or(|own| !taken.contains_key(&own)));
+    redirect_each(&mut module.items, |port| taken.get(port).map(std::slice::from_ref));
 }
 
 /// Gives the server, if it took the port.
