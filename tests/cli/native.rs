@@ -270,6 +270,13 @@ fn every_command_takes_a_graph_and_points_into_its_source() {
 }
 
 #[test]
+fn a_partial_graph_opens_with_the_mistakes_of_its_source() {
+    let project = Project::with(&[("main.tf", "resource \"terraform_data\" \"a\" {\n  input = 1\n  input = 2\n}\n")]);
+    project.run("convert . --to graph --partial -o graph").exits(1).says("set twice");
+    project.run("check graph/graph.json").exits(0).says("the graph is partial");
+}
+
+#[test]
 fn a_partial_graph_stays_refused() {
     let project = Project::new(QUEUE);
     project.run("check stack.yaml --to graph").exits(1);

@@ -57,8 +57,12 @@ impl Reader<'_> {
         let (kind, named) = fields.kind(&["set", "block"])?;
         let (name, comments, within) = (named.name()?, fields.comments()?, span.or(within));
         let item = match kind {
-            _ if !takes.has(&name) => return Err(named.damage(format!("`{name}` does not belong here"))),
-            "set" if !set.insert(name.clone()) => return Err(named.damage(format!("`{name}` is set twice"))),
+            _ if !takes.has(&name) && !self.is_partial => {
+                return Err(named.damage(format!("`{name}` does not belong here")));
+            }
+            "set" if !set.insert(name.clone()) && !self.is_partial => {
+                return Err(named.damage(format!("`{name}` is set twice")));
+            }
             "set" => {
                 BodyItem::Argument(Argument { name, value: self.expr(fields.need("to")?, within)?, comments, span })
             }

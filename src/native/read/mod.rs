@@ -44,6 +44,8 @@ struct Reader<'a> {
     module_keys: Vec<String>,
     embedded: RefCell<HashMap<String, Rc<EmbeddedFile>>>,
     gaps: RefCell<Vec<Span>>,
+    /// Such a graph may hold the mistakes of its source, and nothing builds it.
+    is_partial: bool,
     scope: RefCell<Option<Scope>>,
 }
 
@@ -117,6 +119,7 @@ fn stack<'a>(
         ids.insert(name.clone(), sources.add(name, text.texts()?.join("\n")));
     }
     let modules = fields.entries("modules")?;
+    let unconverted = fields.list("unconverted", Ok)?;
     let reader = Reader {
         carried: files(&mut fields, &request.graph.path)?,
         sources,
@@ -124,6 +127,7 @@ fn stack<'a>(
         module_keys: modules.keys().cloned().collect(),
         embedded: RefCell::default(),
         gaps: RefCell::default(),
+        is_partial: !unconverted.is_empty(),
         scope: RefCell::new(Some(Scope::default())),
     };
     let root = fields.need("root")?;
@@ -142,7 +146,7 @@ fn stack<'a>(
     }
     // The edges are for other programs. Ours follow the references themselves.
     fields.need("edges")?.each(edge)?;
-    let unconverted = fields.list("unconverted", |each| reader.unconverted(each))?;
+    let unconverted = unconverted.into_iter().map(|each| reader.unconverted(each)).collect::<Read<Vec<_>>>()?;
     let unexplained =
         reader.gaps.take().into_iter().filter(|_| unconverted.is_empty()).map(|span| partial(span, "gap"));
     let losses: Vec<_> = unexplained.collect();
