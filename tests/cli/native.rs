@@ -154,7 +154,6 @@ fn what_terraform_cannot_say_is_damage() {
         (set(r#"{"resource": "var.a"}"#), "`var` is not a resource's type"),
         (set(r#"{"call": "max", "with": [], "spread": true}"#), "no argument to spread"),
         (set(r#"{"template_file": "a", "content": {"context": "workspace"}}"#), "only its `variables`"),
-        (set(r#"{"template_file": "a", "variables": {"a b": 1}, "content": ""}"#), "`a b` is not a name"),
     ] {
         let run = check(&fields).exits(1);
         assert!(run.stderr.contains(told) && run.stderr.contains("graph.json:1:"), "{told}: {}", run.stderr);
@@ -267,6 +266,20 @@ fn every_command_takes_a_graph_and_points_into_its_source() {
     assert!(project.run("eval graph/graph.json --stack-name other").exits(0).stdout.contains("other-net"));
     assert!(project.run("check graph/graph.json -P sise=2").exits(1).stderr.contains("did you mean `size`?"));
     assert!(project.run("check graph/graph.json -P size=big").exits(0).stderr.contains("stack.yaml:3"));
+}
+
+#[test]
+fn the_variables_of_a_template_file_are_no_damage() {
+    let main = r#"
+        output "lacking" { value = try(templatefile("a.tftpl", {}), "none") }
+        output "spare" { value = templatefile("a.tftpl", { name = 1, "a b" = 2 }) }"#;
+    let project = Project::with(&[("main.tf", main), ("a.tftpl", "Hello, ${name}")]);
+    project.run("convert . --to graph -o graph").exits(0);
+    project.run("check graph/graph.json").exits(0).prints("valid");
+
+    let graph = project.read("graph/graph.json");
+    project.write("graph/graph.json", &graph.replace(r#""bound": "name""#, r#""bound": "nmae""#));
+    project.run("check graph/graph.json").exits(1).says("nmae");
 }
 
 #[test]

@@ -114,10 +114,7 @@ impl Reader<'_> {
             "join" => ExprKind::Template(self.exprs(head, span)?),
             "file" => self.file(head, fields)?,
             "template_file" => {
-                let variables = fields.entries("variables")?.into_iter().map(|(name, value)| match is_name(&name) {
-                    true => Ok((name, part(value)?)),
-                    false => Err(value.damage(format!("`{name}` is not a name"))),
-                });
+                let variables = fields.entries("variables")?.into_iter().map(|(name, value)| Ok((name, part(value)?)));
                 let (variables, template) = (variables.collect::<Read<_>>()?, part(fields.need("content")?)?);
                 ExprKind::TemplateFile(Box::new(TemplateFile { path: head.text()?, template, variables }))
             }

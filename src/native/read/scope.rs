@@ -25,7 +25,7 @@ const OPENINGS: [&str; 15] = [
 #[derive(Clone, Default)]
 pub struct Scope {
     variables: Vec<String>,
-    /// A template file sees its variables alone.
+    /// Every name in a template file is a variable. One that is not given fails when it is evaluated, which `try` may mean.
     is_template: bool,
 }
 
@@ -47,8 +47,7 @@ impl Scope {
                 each.key.iter().chain([&each.value]).chain(&each.filter).try_for_each(|part| inner.check(part))
             }
             ExprKind::TemplateFile(file) => {
-                let variables = file.variables.iter().map(|(name, _)| name.clone()).collect();
-                Self { variables, is_template: true }.check(&file.template)?;
+                Self { variables: Vec::new(), is_template: true }.check(&file.template)?;
                 file.variables.iter().try_for_each(|(_, value)| self.check(value))
             }
             _ => expr.parts().into_iter().try_for_each(|part| self.check(part)),
@@ -66,7 +65,7 @@ impl Scope {
     }
 
     fn reference(&self, reference: &Reference) -> Result<(), String> {
-        let is_bound = |name: &str| self.variables.iter().any(|variable| variable == name);
+        let is_bound = |name: &str| self.is_template || self.variables.iter().any(|variable| variable == name);
         let opening = match reference {
             Reference::Bound(name) if is_bound(name) && !matches!(name.as_str(), "null" | "true" | "false") => {
                 return Ok(());
