@@ -127,12 +127,6 @@ impl From<bool> for Json {
     }
 }
 
-impl From<&Vec<String>> for Json {
-    fn from(texts: &Vec<String>) -> Self {
-        texts.iter().map(Self::from).collect()
-    }
-}
-
 impl From<&Comments> for Json {
     fn from(comments: &Comments) -> Self {
         comments.iter().map(Self::from).collect()
